@@ -1,0 +1,1 @@
+"""Identify a finger among thousands, on a microcontroller."""

@@ -1,0 +1,3 @@
+from ridgeid.cli.main import main
+
+main(prog_name="ridgeid")

@@ -1,0 +1,59 @@
+"""The `ridgeid` command: its table of subcommands, and how each of them fails."""
+
+import importlib
+import signal
+from typing import Any
+
+import click
+
+from ridgeid.cli.output import warn
+from ridgeid.errors import RidgeidError
+
+# Command: its module in ridgeid.cli.
+COMMANDS: dict[str, str] = {
+    # Fingers
+    # Devices
+    # Boards and sensors
+    # Models
+    # Synthetic prints and evaluation
+    # Distinct features
+    # Clustering
+}
+
+
+class Commands(click.Group):
+    """Loads a command only when it is needed, and turns expected failures into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"ridgeid.cli.{COMMANDS[cmd_name]}")
+        commands = (value for value in vars(module).values() if isinstance(value, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` leaves
+        except RidgeidError as error:
+            warn(f"error: {error}")
+        except OSError as error:
+            warn(
+                f"error: {error.filename}: {error.strerror}"
+                if error.filename
+                else f"error: {error}"
+            )
+        except KeyboardInterrupt:
+            warn("interrupted")
+            ctx.exit(128 + signal.SIGINT)
+        ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ridgeid")
+def main() -> None:
+    """Identify a finger among thousands, on this computer or on a microcontroller."""

@@ -1,0 +1,56 @@
+"""Options that several commands share, with their defaults from the environment."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ridgeid.sensors import DEFAULT_SENSOR, SENSORS, Sensor
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+PATH = click.Path(path_type=Path)
+
+
+def _option(name: str, defaults: dict[str, Any], **settings: Any) -> Callable[[Command], Command]:
+    environment = {"envvar": f"RIDGEID_{name.upper()}", "show_envvar": True}
+    return click.option(f"--{name}", **environment | defaults | settings)
+
+
+def gallery(**settings: Any) -> Callable[[Command], Command]:
+    """`gallery: Path | None`. Settings go to `click.option`, here and below."""
+    return _option("gallery", {"type": FILE, "help": "A gallery file."}, **settings)
+
+
+def port(**settings: Any) -> Callable[[Command], Command]:
+    """`port: str | None`."""
+    defaults = {"metavar": "PORT", "help": "A device: a serial port, or any pyserial URL."}
+    return _option("port", defaults, **settings)
+
+
+def model(**settings: Any) -> Callable[[Command], Command]:
+    """`model: Path | None`."""
+    defaults = {"type": FILE, "help": "A model from `ridgeid train`, instead of the bundled one."}
+    return _option("model", defaults, **settings)
+
+
+def sensor(**settings: Any) -> Callable[[Command], Command]:
+    """`sensor: Sensor`, or None if the default is set to None."""
+    defaults = {
+        "default": DEFAULT_SENSOR.name,
+        "show_default": True,
+        "metavar": "SENSOR",
+        "help": f"One of {', '.join(SENSORS)}.",
+        "callback": lambda _context, _option, name: Sensor.named(name) if name else None,
+        "shell_complete": lambda _context, _option, start: [
+            name for name in SENSORS if name.startswith(start)
+        ],
+    }
+    return _option("sensor", defaults, **settings)
+
+
+def as_json() -> Callable[[Command], Command]:
+    """`as_json: bool`."""
+    return click.option("--json", "as_json", is_flag=True, help="Print a line of JSON a result.")
