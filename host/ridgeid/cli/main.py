@@ -50,7 +50,7 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             warn("interrupted")
             ctx.exit(128 + signal.SIGINT)
-        ctx.exit(2)
+        raise SystemExit(2)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,0 +1,86 @@
+"""Finding images, and the fingers that they belong to, in folders as people keep them."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ridgeid.errors import RidgeidError
+from ridgeid.sensors import SENSORS
+
+# Pillow's name of each format that we let it decode, commonest first, and its endings.
+IMAGE_FORMATS = {
+    "PNG": ".png",
+    "BMP": ".bmp .dib",
+    "JPEG": ".jpg .jpeg .jpe .jfif",
+    "PPM": ".pgm .ppm .pnm .pbm",
+    "GIF": ".gif",
+    "TIFF": ".tif .tiff",
+    "WEBP": ".webp",
+    "JPEG2000": ".jp2 .j2k",
+    "PCX": ".pcx",
+    "TGA": ".tga",
+}
+RAW_SUFFIXES = {".raw", ".gray", ".bin"}
+IMAGE_SUFFIXES = {*" ".join(IMAGE_FORMATS.values()).split(), *RAW_SUFFIXES}
+FRAME_BYTES = {sensor.width * sensor.height for sensor in SENSORS.values()}
+
+log = logging.getLogger(__name__)
+
+
+def find_images(paths: Iterable[Path | str]) -> list[Path]:
+    """Each file as given, and the images under each folder in order of name."""
+    images: list[Path] = []
+    for path in map(Path, paths):
+        path.stat()  # a mistyped name fails before any work
+        found = list(_walk(path)) if path.is_dir() else [path]
+        if not found:
+            raise RidgeidError(f"{path}: no images in this folder")
+        images += found
+    return images
+
+
+def find_fingers(folder: Path | str) -> dict[str, list[Path]]:
+    """Each finger's images, from `<finger>/<images>` or else from flat `<finger>_<impression>`."""
+    folder = Path(folder)
+    entries = _visible(folder)
+    loose = [Path(entry) for entry in entries if _is_image(entry)]
+    fingers = {entry.name: list(_walk(Path(entry))) for entry in entries if entry.is_dir()}
+    fingers = {name: images for name, images in fingers.items() if images}
+    if not fingers:
+        flat, loose = loose, []
+        for image in flat:
+            name = image.stem.rpartition("_")[0]
+            (fingers.setdefault(name, []) if name else loose).append(image)
+    if not fingers:
+        raise RidgeidError(
+            f"{folder}: no fingers in this folder",
+            "expected <finger>/<images> or <finger>_<impression>.png",
+        )
+    if loose:
+        log.warning("skipped %d image(s) of no finger, such as %r", len(loose), str(loose[0]))
+    return fingers
+
+
+def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    real = folder.resolve()
+    if real in above:  # a link back to a parent
+        return
+    for entry in _visible(folder):
+        if entry.is_dir():
+            yield from _walk(folder / entry.name, above | {real})
+        elif _is_image(entry):
+            yield folder / entry.name
+
+
+def _visible(folder: Path) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        visible = [entry for entry in entries if not entry.name.startswith(".")]
+    return sorted(visible, key=lambda entry: entry.name)
+
+
+def _is_image(entry: os.DirEntry[str]) -> bool:
+    suffix = entry.name[entry.name.rfind(".") :].lower()
+    if suffix not in IMAGE_SUFFIXES or not entry.is_file():
+        return False
+    return suffix != ".bin" or entry.stat().st_size in FRAME_BYTES  # .bin names many things
