@@ -16,6 +16,7 @@ COMMANDS: dict[str, str] = {
     # Boards and sensors
     # Models
     # Synthetic prints and evaluation
+    "synth": "synth",
     # Distinct features
     # Clustering
 }
