@@ -11,7 +11,7 @@ return {
     title: document.title,
     text: document.body.innerText,
     facts: Object.fromEntries(all("dt").map(dt => [dt.innerText, dt.nextSibling.innerText])),
-    tables: all("table").map(t => all("tr", t).map(row => all("th, td", row).map(c => c.innerText))),
+    tables: all("table").map(t => all("tr", t).map(row => all("th,td", row).map(c => c.innerText))),
     images: all("img").map(image => image.alt),
     faults: [
         ...all("img").filter(image => !image.naturalWidth).map(image => `broken: ${image.alt}`),

@@ -1,0 +1,64 @@
+import pytest
+
+from ridgeid.errors import RidgeidError
+from ridgeid.suite import SuiteTouch, read_suite
+
+
+def make(folder, *images):
+    for image in images:
+        (folder / image).parent.mkdir(parents=True, exist_ok=True)
+        (folder / image).touch()
+    return folder
+
+
+@pytest.fixture
+def suite(tmp_path):
+    return make(tmp_path, "enroll/a/0.png", "enroll/a/1.png", "enroll/b/0.png", "probe/a/0.png")
+
+
+def test_strangers_and_the_table_are_optional(suite):
+    read = read_suite(suite)
+    assert {name: len(paths) for name, paths in read.enrolments.items()} == {"a": 2, "b": 1}
+    assert read.probe == [SuiteTouch(suite / "probe/a/0.png", "a", "a", None)]
+    assert read.stranger == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "image,person,degrees\nprobe/a/0.png,ann,-12.5\n",
+        '\ufeffdegrees,image,person\r\n\r\n-12.5,"probe\\a\\0.png", ann \r\n,,\r\n',
+    ],
+)
+def test_the_table_gives_people_and_angles(suite, table):
+    (suite / "touches.csv").write_bytes(table.encode())
+    (touch,) = read_suite(suite).probe
+    assert (touch.person, touch.degrees) == ("ann", -12.5)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (b"image;person\nprobe/a/0.png;ann\n", "no column named image"),
+        (b"image,degrees\nprobe/a/0.png,up\n", "line 2.*'up'"),
+        ("image,person\n".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_an_unreadable_table_is_named(suite, table, message):
+    (suite / "touches.csv").write_bytes(table)
+    with pytest.raises(RidgeidError, match=f"touches.csv.*{message}"):
+        read_suite(suite)
+
+
+@pytest.mark.parametrize(
+    ("image", "message"),
+    [("probe/c/0.png", "not in enroll"), ("stranger/b/0.png", "also in enroll")],
+)
+def test_a_finger_in_the_wrong_role_is_refused(suite, image, message):
+    with pytest.raises(RidgeidError, match=message):
+        read_suite(make(suite, image))
+
+
+def test_a_folder_that_is_no_suite_is_refused(tmp_path):
+    with pytest.raises(RidgeidError, match="has no folder enroll"):
+        read_suite(tmp_path)
