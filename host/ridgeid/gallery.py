@@ -79,7 +79,7 @@ class Gallery:
     def create(
         cls, path: Path | str, sensor: Sensor | str | None = None, model: Model | None = None
     ) -> Self:
-        """Opens a gallery, first making it if need be, by default for fpc1020 and the bundled model.
+        """Opens a gallery, or makes one: by default, for fpc1020 and with the bundled model.
 
         One that exists moves to `model`. It refuses another `sensor`, unless it is empty.
         """
@@ -123,7 +123,11 @@ class Gallery:
         return Model(self._setting("model"))
 
     def names(self) -> list[str]:
-        return [name for (name,) in self._query("SELECT name FROM fingers ORDER BY name")]
+        return sorted(name for name, _, _ in self.entries())
+
+    def entries(self) -> list[tuple[str, bytes, int | None]]:
+        """Each finger's name, id and slot, even if its template is damaged."""
+        return self._query("SELECT name, id, slot FROM fingers")
 
     def fingers(self) -> list[Finger]:
         """Every finger, oldest first. A damaged one is an error that names it."""
@@ -181,8 +185,7 @@ class Gallery:
     def delete(self, name: str) -> None:
         """Erases every finger of this name, however its accents are encoded."""
         with self.transaction():
-            rows = self._query("SELECT id, name FROM fingers")
-            ids = [id for id, stored in rows if same_name(stored, name)]
+            ids = [id for stored, id, _ in self.entries() if name_key(stored) == name_key(name)]
             if not ids:
                 raise RidgeidError(f"{self.path}: no finger named {name!r}", "see `ridgeid list`")
             self.mark_deleted(ids)
@@ -277,9 +280,9 @@ class Gallery:
         return RidgeidError(f"{self.path}: the gallery is damaged: {how}", hint)
 
 
-def same_name(first: str, second: str) -> bool:
-    """Keyboards compose accents, and macOS folder names decompose them."""
-    return unicodedata.normalize("NFC", first) == unicodedata.normalize("NFC", second)
+def name_key(name: str) -> str:
+    """What names are compared by: keyboards compose accents, and macOS folders decompose them."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _write_empty(path: Path, sensor: Sensor, model: Model) -> None:

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
+from ridgeid.errors import RidgeidError
 from ridgeid.sensors import DEFAULT_SENSOR, SENSORS, Sensor
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -54,3 +56,25 @@ def sensor(**settings: Any) -> Callable[[Command], Command]:
 def as_json() -> Callable[[Command], Command]:
     """`as_json: bool`."""
     return click.option("--json", "as_json", is_flag=True, help="Print a line of JSON a result.")
+
+
+def dpi(**settings: Any) -> Callable[[Command], Command]:
+    """`dpi: int | None`."""
+    defaults = {"type": int, "help": "The images are scans of any size, at this resolution."}
+    return _option("dpi", defaults, **settings)
+
+
+def ridges() -> Callable[[Command], Command]:
+    """`ridges: "dark" | "bright" | None`."""
+    choice = click.Choice(["dark", "bright"])
+    return _option("ridges", {"type": choice, "help": "The images' polarity.  [default: dark]"})
+
+
+def chosen_gallery(gallery: Path | None, port: str | None) -> Path | None:
+    """Of --gallery and --port: the gallery, or None for a device. A flag beats the environment."""
+    if gallery is None or port is None:
+        return gallery
+    source = click.get_current_context().get_parameter_source
+    if source("gallery") == source("port"):
+        raise RidgeidError("both a gallery and a port are set", "give either --gallery or --port")
+    return gallery if source("gallery") == ParameterSource.COMMANDLINE else None
