@@ -16,8 +16,8 @@ Pixels = NDArray[np.uint8]
 
 SAMPLE_BITS = (8, 10, 12, 16, 32)  # converters' depths, whatever the file's container
 
-# Our own limit is lower, and has its own message.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# Pillow warns of huge and damaged files, for which we have errors of our own.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def read_image(path: Path | str, sensor: Sensor | None = None) -> Pixels:
