@@ -13,7 +13,7 @@ enum {
 
 // Offsets count from the start of the chip. Both calls block, return false on a fault, and leave
 // `data` showing the new contents.
-typedef struct {
+typedef struct rid_flash {
     const uint8_t *data; // the whole chip, aligned to 4 bytes
     uint32_t size;
     void *context;

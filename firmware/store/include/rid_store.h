@@ -55,6 +55,7 @@ typedef struct {
     rid_template finger;
     uint16_t number; // its place in the 0xEF01 library: unique, and below RID_STORE_FINGERS
     bool enrolled_here;
+    uint32_t crc; // set by the store: of the template followed by the name
 } rid_record;
 
 typedef struct {
