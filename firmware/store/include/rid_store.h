@@ -1,4 +1,5 @@
-// The device's store: fingers, deletions, settings, the model and the index, used in place in flash.
+// The device's store: fingers, deletions, settings, the model and the index, used in place in
+// flash.
 //
 // Every change is atomic, and durable once its call returns RID_STORE_OK. What the store hands out
 // points into the flash, and holds until the next call that takes a non-const store.
@@ -9,7 +10,7 @@
 #include "ridgeid.h"
 
 enum {
-    RID_STORE_BYTES = 18432,  // of RAM
+    RID_STORE_BYTES = 19968,  // of RAM
     RID_STORE_BLOCK = 65536,  // a region starts and ends on a multiple of this
     RID_STORE_FINGERS = 2048, // the capacity, in a region of 14.75 MB or more
     RID_STORE_SLOTS = 2304,   // slots are below this
@@ -76,7 +77,7 @@ typedef struct {
 typedef enum { RID_BLOB_MODEL = 0, RID_BLOB_TREE = 1 } rid_blob;
 
 // Opens the store, and finishes what a power cut interrupted. A blank region is an empty store.
-// After RID_STORE_FOREIGN or a flash fault it is empty, and refuses changes until rid_store_reset.
+// After RID_STORE_FOREIGN it is empty, and refuses changes until rid_store_reset.
 rid_store_status rid_store_open(rid_store **store, rid_store_memory *memory,
                                 const rid_store_config *config);
 
@@ -89,6 +90,9 @@ void rid_store_describe(rid_store_report *report, const rid_store *store);
 // rid_index, one sector erase or about 40 page programs. False once there is nothing more to do,
 // or after a flash fault. Call it while the device is idle.
 bool rid_store_step(rid_store *store, rid_work work);
+
+// Steps until there is nothing more to do.
+void rid_store_settle(rid_store *store, rid_work work);
 
 // Steps until no finger is `waiting`. After one rid_store_add, that is normally one step.
 rid_store_status rid_store_catch_up(rid_store *store, rid_work work);
