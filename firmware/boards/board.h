@@ -4,6 +4,8 @@
 #ifndef BOARD_H
 #define BOARD_H
 
+#include "rid_flash.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -37,10 +39,12 @@ extern const bool board_counts_instructions;
 void board_entropy(uint8_t *data, size_t size);
 
 // The whole NOR flash. firmware/boot/layout.h says which part belongs to whom.
-const struct rid_flash *board_flash(void);
+const rid_flash *board_flash(void);
+// Which of the two image slots this code runs from.
+uint32_t board_running_slot(void);
 
 // The sensor's bus: SPI mode 0, most significant bit first. Within one chip-select period, it sends
-// and then receives while sending zeros.
+// and then receives while sending zeros. With `received` NULL, those bytes are dropped.
 void board_spi(uint8_t *received, size_t received_size, const uint8_t *sent, size_t sent_size);
 // Holds the sensor in reset, or lets it run.
 void board_sensor_reset(bool held);
@@ -50,8 +54,8 @@ void board_touch_output(bool touched);
 // Was the physical reset held through this power-up? Then every finger and key must be erased.
 bool board_wipe_requested(void);
 
-// The bootloader starts a watchdog: feed it at least every BOARD_WATCHDOG_MS. Sleeping, UART reads
-// and flash writes all feed it too, so only a long computation has to.
+// The bootloader starts a watchdog: feed it at least every BOARD_WATCHDOG_MS. Sleeping feeds it
+// too, and time spent writing the flash does not count.
 void board_feed_watchdog(void);
 // Lets the last byte leave the UART, and starts again from the bootloader.
 _Noreturn void board_reboot(void);

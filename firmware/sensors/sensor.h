@@ -26,7 +26,7 @@ extern const rid_sensor sensor_profile;
 // width * height bytes, aligned to 4. The application may also put frames from the host here.
 extern uint8_t sensor_frame[];
 
-// SENSOR_OK if a finger is there, else SENSOR_NO_FINGER or a fault. It may overwrite the frame.
+// SENSOR_OK if a finger is there, else SENSOR_NO_FINGER or a fault. The frame is left alone.
 sensor_status sensor_detect(void);
 
 // Fills the frame, whether or not a finger is there. After a fault the frame is all zeros.
