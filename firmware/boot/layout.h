@@ -1,16 +1,15 @@
 // Who owns which part of the flash, as offsets from its start. The same on every board.
+// The build reads these numbers too, so they must stay literals.
 #ifndef LAYOUT_H
 #define LAYOUT_H
 
 enum {
-    LAYOUT_SLOT_BYTES = 0x50000,
-
-    LAYOUT_BOOTLOADER = 0x000000,
-    LAYOUT_UPDATE_LOG = 0x00f000, // one sector: how far an update has come
-    LAYOUT_RUNNING = 0x010000,    // the image that runs, in place
-    LAYOUT_INCOMING = LAYOUT_RUNNING + LAYOUT_SLOT_BYTES,
-    LAYOUT_FALLBACK = LAYOUT_INCOMING + LAYOUT_SLOT_BYTES,
-    LAYOUT_STORE = LAYOUT_FALLBACK + LAYOUT_SLOT_BYTES, // 1 MB; from here to the end
+    LAYOUT_BOOTLOADER = 0x0,
+    LAYOUT_MARKS = 0xe000,  // a sector for each slot: may its image start?
+    LAYOUT_SLOTS = 0x10000, // two images, each run in place
+    LAYOUT_SLOT_BYTES = 0x78000,
+    LAYOUT_STORE = 0x100000, // from here to the end
+    LAYOUT_FLASH_BYTES = 0x1000000,
 };
 
 #endif

@@ -1,0 +1,18 @@
+// The running image's own part in an update.
+#ifndef UPDATE_H
+#define UPDATE_H
+
+#include "board.h"
+#include "slots.h"
+
+// Call it once the device is up. A new image that never does is given up for the old one.
+static inline void update_confirm(void) {
+    rid_slot_confirm(board_flash(), board_running_slot());
+}
+
+// major << 16 | minor << 8 | patch
+static inline uint32_t update_version(void) {
+    return rid_slot_header(board_flash(), board_running_slot())->version;
+}
+
+#endif
