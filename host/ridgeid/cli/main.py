@@ -14,6 +14,7 @@ COMMANDS: dict[str, str] = {
     # Fingers
     # Devices
     # Boards and sensors
+    "emulate": "emulate",
     # Models
     # Synthetic prints and evaluation
     "synth": "synth",
