@@ -1,7 +1,7 @@
-// Every byte that a device and its hosts exchange. C includes this file, and Python reads it through
-// the binding. docs/protocol.md explains it.
+// Every byte that a device and its hosts exchange. C includes this file, and Python reads it
+// through the binding. docs/protocol.md explains it.
 //
-// Numbers are little-endian. No struct has hidden padding. Text is UTF-8, padded with zeros.
+// Numbers are little-endian. No struct has hidden padding. Text is UTF-8.
 #ifndef PROTOCOL_H
 #define PROTOCOL_H
 
@@ -16,6 +16,10 @@ enum {
     RID_NONCE_BYTES = 16,
     RID_TAG_BYTES = 16,
     RID_DEVICE_ID_BYTES = 8,
+    RID_FINGER_ID_BYTES = 16,
+    RID_START_BAUD = 115200,
+    RID_EF01_BAUD = 57600,
+    RID_BAUD_STEP = 9600,        // a resting rate is a multiple of this, up to RID_START_BAUD
     RID_FRAME_GAP_MS = 250,      // silence after which half a frame is dropped
     RID_BUSY_MS = 400,           // between the notices of a device that is still working
     RID_BAUD_FALLBACK_MS = 2500, // a raised rate lasts this long after the last authentic request
@@ -100,7 +104,28 @@ typedef enum {
 
     RID_COMMAND_INFO = 16,       // none; rid_info
     RID_COMMAND_SET_CONFIG = 17, // rid_config; none
-    RID_COMMAND_SET_BAUD = 18,   // uint32_t; none
+    RID_COMMAND_SET_BAUD = 18,   // uint32_t, or 0 for the resting rate; none
+    RID_COMMAND_SETTLE = 19,     // none; rid_backlog
+
+    RID_COMMAND_WRITE_FRAME = 24, // uint32_t offset, pixels; none
+    RID_COMMAND_READ_FRAME = 25,  // uint32_t offset; pixels
+    RID_COMMAND_IDENTIFY = 26,    // none; rid_verdict and the name
+
+    RID_COMMAND_ENROL_BEGIN = 32,  // one byte (1 allows a duplicate), the name; none
+    RID_COMMAND_ENROL_TOUCH = 33,  // none; rid_feedback, and the name of a duplicate
+    RID_COMMAND_ENROL_FINISH = 34, // none; rid_entry and the name
+
+    RID_COMMAND_LIST = 40,      // uint32_t cursor; the next cursor, then rid_entry and name, ...
+    RID_COMMAND_CHECK = 41,     // as LIST, but it reads each finger in full
+    RID_COMMAND_GET = 42,       // an id; rid_entry, the name, the template
+    RID_COMMAND_PUT = 43,       // rid_entry, the name, the template; none
+    RID_COMMAND_DELETE = 44,    // ids; none
+    RID_COMMAND_DELETIONS = 45, // uint32_t cursor; the next cursor, then ids
+
+    RID_COMMAND_BLOB_BEGIN = 48,  // rid_blob_place with the size; none
+    RID_COMMAND_BLOB_WRITE = 49,  // uint32_t offset, bytes; none
+    RID_COMMAND_BLOB_COMMIT = 50, // uint32_t CRC-32; none
+    RID_COMMAND_BLOB_READ = 51,   // rid_blob_place; bytes
 
     // Boards and sensors: 64 to 79
 
@@ -121,13 +146,91 @@ typedef enum {
     RID_REPLY_FULL = 10,
     RID_REPLY_NOT_FOUND = 11,
     RID_REPLY_CORRUPT = 12,
+    RID_REPLY_EXISTS = 13,
+    RID_REPLY_DELETED = 14,
+    RID_REPLY_NO_MODEL = 15,
+    RID_REPLY_CORE_FAULT = 16,
 } rid_reply;
+
+// A key of zeros revokes a controller's.
+typedef struct {
+    uint8_t key_number;
+    uint8_t key[RID_KEY_BYTES];
+} rid_key_change;
+
+// All zeros is the default.
+typedef struct {
+    uint32_t baud; // the resting rate; 0 for that of the protocol
+    uint16_t sensor_gain;
+    uint8_t ef01;        // 1 to answer 0xEF01 packets too
+    uint8_t ef01_manage; // 1 to let them enrol, delete and transfer
+} rid_config;
+
+typedef struct {
+    char board[24], sensor[24]; // padded with zeros
+    uint32_t firmware;          // its version
+    uint32_t baud;              // in use now
+    rid_config config;
+    uint32_t model_id;            // 0 if there is no model
+    uint32_t tree_size, tree_crc; // 0 if there is no cluster tree
+    uint32_t fingers, capacity;
+    uint32_t damaged; // fingers seen to fail their checksum
+    uint32_t lost;    // records too damaged to say whose they were
+    uint32_t bad_blocks, most_erases;
+    uint32_t wait_ms; // before the next live touch is judged
+    uint16_t keys;    // a bit for each key number in use
+    uint8_t counts_instructions;
+    uint8_t erasing; // 1 while something deleted is still in the flash
+} rid_info;
+
+typedef struct {
+    uint32_t waiting; // fingers yet to be indexed
+    uint32_t more;    // 1 if there is background work of any kind
+} rid_backlog;
+
+// A name follows, padded with zeros to a multiple of 4 bytes.
+typedef struct {
+    uint8_t id[RID_FINGER_ID_BYTES];
+    uint32_t crc;    // of the template and then the name; PUT ignores it
+    uint16_t number; // its 0xEF01 slot. PUT takes the lowest free one for 65535, or if it is in use
+    uint8_t name_size;
+    uint8_t flags;
+} rid_entry;
+
+enum {
+    RID_ENTRY_ENROLLED_HERE = 1,
+    RID_ENTRY_DAMAGED = 2,
+};
+
+// Cursors start at 0, and the last page gives 0 as the next.
+
+typedef struct {
+    uint32_t blob; // 0 the model, 1 the cluster tree
+    uint32_t offset;
+} rid_blob_place;
+
+typedef enum {
+    RID_ADVICE_KEPT = 0,
+    RID_ADVICE_NO_FINGER = 1,
+    RID_ADVICE_POOR_IMAGE = 2,
+    RID_ADVICE_MOVE = 3,       // it repeats an earlier touch
+    RID_ADVICE_NO_OVERLAP = 4, // it does not link up with the earlier ones
+    RID_ADVICE_DUPLICATE = 5,  // which ends the enrolment
+} rid_advice;
+
+typedef struct {
+    uint8_t advice;
+    uint8_t touches; // kept so far
+    uint8_t room;    // 1 if another would fit
+    uint8_t overlap; // percent of this touch that the earlier ones cover
+    uint32_t area;   // covered so far, in square millimetres
+} rid_feedback;
 
 // The matched finger's name follows. For the owner, the best candidate's does, match or not.
 typedef struct {
     uint8_t outcome; // rid_status: 1 match, 2 no match, 3 poor image, 4 no finger
     uint8_t leaf_count;
-    uint16_t slot; // of the named finger, or 65535
+    uint16_t number; // the named finger's 0xEF01 slot, or 65535
     // Zero for a controller:
     int32_t score;
     uint32_t work;      // instructions or cycles, from the frame in memory to the decision

@@ -13,6 +13,12 @@ from ridgeid.errors import RidgeidError
 COMMANDS: dict[str, str] = {
     # Fingers
     # Devices
+    "pair": "keys",
+    "flash": "transfer",
+    "backup": "transfer",
+    "sync": "transfer",
+    "config": "config",
+    "keys": "keys",
     # Boards and sensors
     "emulate": "emulate",
     # Models

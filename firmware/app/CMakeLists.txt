@@ -1,0 +1,14 @@
+add_library(ridgeid_app STATIC
+    app.c
+    blobs.c
+    commands.c
+    config.c
+    enrol.c
+    fingers.c
+    identify.c
+    keys.c
+    main.c
+    port.c
+    throttle.c)
+target_include_directories(ridgeid_app PUBLIC .)
+target_link_libraries(ridgeid_app PUBLIC ridgeid_core ridgeid_interfaces ridgeid_link rid_store)

@@ -1,0 +1,110 @@
+// Start-up, the main loop, and the memory that the commands share.
+#include "app.h"
+
+#include <string.h>
+
+#include "board.h"
+#include "crypto.h"
+#include "layout.h"
+#include "sensor.h"
+
+enum {
+    TOUCH_POLL_MS = 50,
+    TRANSFER_PAUSE_MS = 250, // background work would slow a transfer, so it waits for a pause
+    LOCATE_PAUSE_MS = 5000,
+    LOAN_MS = 120000, // after which an abandoned enrolment or an old frame is wiped
+};
+
+rid_store *app_store;
+_Alignas(4) uint8_t app_scratch[APP_SCRATCH_BYTES];
+
+static _Alignas(8) uint8_t work_memory[RID_WORK_BYTES];
+const rid_work app_work = {work_memory, sizeof work_memory};
+
+static app_user borrower;
+static uint32_t borrowed_at, sensed_at;
+
+// The store may write for a long time within one call, so its flash keeps the host waiting.
+static bool program_patiently(void *context, uint32_t offset, const uint8_t *bytes, uint32_t size) {
+    app_busy();
+    return board_flash()->program(context, offset, bytes, size);
+}
+
+static bool erase_patiently(void *context, uint32_t offset) {
+    app_busy();
+    return board_flash()->erase(context, offset);
+}
+
+static bool open_store(void) {
+    static rid_store_memory memory;
+    static rid_flash flash;
+    static rid_store_config config;
+    flash = *board_flash();
+    flash.program = program_patiently;
+    flash.erase = erase_patiently;
+    config = (rid_store_config){&flash, LAYOUT_STORE, flash.size - LAYOUT_STORE, NULL};
+    rid_store_status status = rid_store_open(&app_store, &memory, &config);
+    if (board_wipe_requested()) {
+        status = rid_store_reset(app_store);
+    }
+    return status == RID_STORE_OK;
+}
+
+void app_start(void) {
+    borrower = APP_USER_NONE;
+    port_start();
+    keys_start(open_store());
+    config_start();
+    throttle_start();
+}
+
+bool app_borrow(app_user user) {
+    bool undisturbed = borrower == user;
+    borrower = user;
+    borrowed_at = board_millis();
+    return undisturbed;
+}
+
+const rid_model *app_model(void) {
+    return rid_store_model(app_store);
+}
+
+rid_store_status app_load(void *value, size_t size, uint8_t key) {
+    const uint8_t *stored = NULL;
+    size_t stored_size = 0;
+    rid_store_status status = rid_store_setting(&stored, &stored_size, app_store, key);
+    if (status != RID_STORE_OK) {
+        return status;
+    }
+    if (stored_size != size) {
+        return RID_STORE_DAMAGED;
+    }
+    memcpy(value, stored, size);
+    return RID_STORE_OK;
+}
+
+static void end_idle_loan(void) {
+    uint32_t limit = borrower == APP_USER_LOCATE ? LOCATE_PAUSE_MS : LOAN_MS;
+    if (borrower != APP_USER_NONE && board_millis() - borrowed_at > limit) {
+        rid_wipe(sensor_frame, (size_t)sensor_profile.width * sensor_profile.height);
+        rid_wipe(app_scratch, sizeof app_scratch);
+        rid_wipe(work_memory, sizeof work_memory);
+        borrower = APP_USER_NONE;
+    }
+}
+
+void app_poll(void) {
+    bool received = port_poll();
+    if (board_millis() - sensed_at >= TOUCH_POLL_MS) {
+        board_touch_output(sensor_detect() == SENSOR_OK);
+        sensed_at = board_millis();
+    }
+    if (received) {
+        return;
+    }
+    end_idle_loan();
+    bool free_to_work = port_quiet_time() > TRANSFER_PAUSE_MS && borrower != APP_USER_LOCATE;
+    if (!free_to_work || !rid_store_step(app_store, app_work)) {
+        board_idle(TOUCH_POLL_MS);
+    }
+}

@@ -1,0 +1,122 @@
+"""`pair` and `keys`: who may use a device."""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from ridgeid.cli import options
+from ridgeid.cli.output import emit, warn
+from ridgeid.errors import RidgeidError
+
+KEEP_IT = "Write the code down. It is shown only now, and replaces a lost key."
+
+
+@click.command()
+@options.port()
+@options.as_json()
+def pair(port: str | None, as_json: bool) -> None:
+    """Become the owner of a new device.
+
+    The keys cross the cable in the clear this once, so pair over one that you trust.
+    """
+    from ridgeid.device import Device, pairing
+    from ridgeid.device.line import Line
+
+    with closing(Line(port)) as line:
+        code = pairing.claim(line)
+        device = Device(line)
+        name = device.key.device.hex()
+        text = f"paired {name}; recovery code {code}" if code else f"{name} is paired already"
+        emit({"device": name, "recovery_code": code}, text, as_json)
+        if code and not as_json:
+            warn(KEEP_IT)
+        device.ensure_model()
+
+
+@click.group()
+def keys() -> None:
+    """List, rotate and recover keys, and make them for controllers."""
+
+
+@keys.command("list")
+@options.port()
+@options.as_json()
+def list_keys(port: str | None, as_json: bool) -> None:
+    """Show the owner's key file, and the controllers' key numbers."""
+    from ridgeid.device import Device
+    from ridgeid.device.keys import key_path
+
+    with Device.open(port) as device:
+        path = key_path(device.key.device)
+        emit({"number": 0, "role": "owner", "file": str(path)}, f"0 owner {path}", as_json)
+        for number in device.info.controllers:
+            emit({"number": number, "role": "controller"}, f"{number} controller", as_json)
+
+
+@keys.command()
+@options.port()
+def rotate(port: str | None) -> None:
+    """Replace the owner's key. Copies of the old one stop working."""
+    from ridgeid.device import Device
+
+    with Device.open(port) as device:
+        device.rotate_key()
+    warn("the owner's key is replaced")
+
+
+@keys.command()
+@options.port()
+@click.argument("code", nargs=-1, required=True)
+def recover(port: str | None, code: tuple[str, ...]) -> None:
+    """Replace a lost owner's key, with the recovery code. The fingers stay."""
+    from ridgeid.device import pairing
+
+    pairing.recover(port, "".join(code))
+    warn("this computer now owns the device")
+
+
+@keys.command("new-code")
+@options.port()
+@options.as_json()
+def new_code(port: str | None, as_json: bool) -> None:
+    """Replace the recovery code."""
+    from ridgeid.device import Device
+
+    with Device.open(port) as device:
+        code = device.new_recovery_code()
+    emit({"recovery_code": code}, f"recovery code {code}", as_json)
+    if not as_json:
+        warn(KEEP_IT)
+
+
+@keys.command("add-controller")
+@options.port()
+@options.as_json()
+@click.argument("file", type=options.FILE)
+def add_controller(port: str | None, as_json: bool, file: Path) -> None:
+    """Write a key that can only ask about live touches."""
+    from ridgeid.device import Device
+
+    if file.exists():
+        raise RidgeidError(f"{file} exists already", "choose another name")
+    with Device.open(port) as device:
+        key = device.add_controller()
+        try:
+            key.save(file)
+        except OSError as error:
+            device.revoke_controller(key.number)
+            raise RidgeidError(f"{file}: {error.strerror}") from None
+    emit({"number": key.number, "file": str(file)}, f"key {key.number} is in {file}", as_json)
+
+
+@keys.command()
+@options.port()
+@click.argument("number", type=int)
+def revoke(port: str | None, number: int) -> None:
+    """Revoke a controller's key."""
+    from ridgeid.device import Device
+
+    with Device.open(port) as device:
+        device.revoke_controller(number)
+    warn(f"key {number} is revoked")
