@@ -1,4 +1,4 @@
-"""Frames over a serial port: sent again until they are answered, at a rate that the device hears."""
+"""Frames over a serial port: sent until they are answered, at a rate that the device hears."""
 
 import itertools
 import time
