@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import json
-import os
 import secrets
 import sqlite3
-import tempfile
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ridgeid.errors import RidgeidError
+from ridgeid.files import write_private
 from ridgeid.limits import MAX_FINGERS, check_count, check_name
 from ridgeid.progress import parallel_map
 from ridgeid.sensors import DEFAULT_SENSOR, Sensor
@@ -87,7 +86,7 @@ class Gallery:
 
         path = Path(path)
         sensor = Sensor.named(sensor) if isinstance(sensor, str) else sensor
-        if not path.exists() or (path.is_file() and path.stat().st_size == 0):
+        if _is_unwritten(path):
             _write_empty(path.resolve(), sensor or DEFAULT_SENSOR, model or Model.bundled())
         gallery = cls(path)
         try:
@@ -286,23 +285,19 @@ def name_key(name: str) -> str:
 
 
 def _write_empty(path: Path, sensor: Sensor, model: Model) -> None:
-    """The file appears whole or not at all, with mkstemp's owner-only permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         db.executescript(SCHEMA)
         _put_setting(db, "sensor", _profile(sensor))
         _put_setting(db, "model", model.data)
         content = db.serialize()
-    descriptor, temporary = tempfile.mkstemp(prefix=".gallery-", dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        if not path.exists() or path.stat().st_size == 0:  # another process may have been first
-            Path(temporary).replace(path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+    if _is_unwritten(path):  # another process may have been first
+        write_private(path, content)
+
+
+def _is_unwritten(path: Path) -> bool:
+    """Absent, or empty as `mktemp` leaves it."""
+    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
 
 
 def _put_setting(db: sqlite3.Connection, key: str, value: bytes) -> None:
