@@ -22,7 +22,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 include(tools/cmake/binding.cmake)
 include(tools/cmake/sensors.cmake)
 
-foreach(folder core core/locate core/cluster store link boot ef01)
+foreach(folder core core/locate core/cluster store link boot)
     if(EXISTS ${PROJECT_SOURCE_DIR}/firmware/${folder}/CMakeLists.txt)
         add_subdirectory(firmware/${folder})
     endif()

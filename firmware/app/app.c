@@ -5,6 +5,7 @@
 
 #include "board.h"
 #include "crypto.h"
+#include "ef01.h"
 #include "layout.h"
 #include "sensor.h"
 
@@ -56,6 +57,7 @@ void app_start(void) {
     keys_start(open_store());
     config_start();
     throttle_start();
+    ef01_start();
 }
 
 bool app_borrow(app_user user) {

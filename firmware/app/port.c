@@ -3,6 +3,7 @@
 
 #include "app.h"
 #include "board.h"
+#include "ef01.h"
 #include "session.h"
 
 _Static_assert((int)RID_START_BAUD == (int)BOARD_START_BAUD, "the host must find a new device");
@@ -148,6 +149,9 @@ static void on_frame(rid_frame *frame) {
 // Gives how many bytes it took.
 static size_t receive(const uint8_t *data, size_t size) {
     if (rid_parser_idle(&port.parser)) {
+        if (ef01_receive(*data)) {
+            return 1;
+        }
         size = 1;
         port.noticed_at = board_millis();
     }
@@ -186,6 +190,9 @@ bool port_poll(void) {
     follow_baud();
     uint8_t data[256];
     size_t size = board_uart_read(data, sizeof data);
+    if (size == 0) {
+        ef01_poll();
+    }
     for (size_t done = 0; done < size;) {
         done += receive(data + done, size - done);
     }
