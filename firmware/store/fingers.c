@@ -25,6 +25,11 @@ static bool is_plausible(const rid_store *store, uint32_t offset) {
            rid_entry_fits(store, place, rid_entry_span(&head->entry, HEAD));
 }
 
+static bool has_sound_head(const rid_store *store, uint32_t slot) {
+    return store->records[slot] != 0 && rid_entry_head_intact(&head_of(store, slot)->entry, HEAD) &&
+           is_plausible(store, store->records[slot]);
+}
+
 uint32_t rid_fingers_capacity(const rid_store *store) {
     uint32_t fitting = (store->block_count - OVERHEAD_BLOCKS) * RID_STORE_BLOCK / FINGER_BUDGET;
     return fitting < RID_STORE_FINGERS ? fitting : RID_STORE_FINGERS;
@@ -88,7 +93,7 @@ uint16_t rid_store_find_number(const rid_store *store, uint16_t number) {
         return RID_NO_SLOT;
     }
     for (uint16_t slot = 0; slot < RID_STORE_SLOTS; slot++) {
-        if (store->records[slot] != 0 && head_of(store, slot)->number == number) {
+        if (store->records[slot] != 0 && head_of(store, slot)->number == number && has_sound_head(store, slot)) {
             return slot;
         }
     }
@@ -99,6 +104,15 @@ const uint8_t *rid_store_numbers(const rid_store *store) {
     return store->numbers;
 }
 
+static void recount_numbers(rid_store *store) {
+    memset(store->numbers, 0, sizeof store->numbers);
+    for (uint32_t slot = 0; slot < RID_STORE_SLOTS; slot++) {
+        if (has_sound_head(store, slot)) {
+            set_bit(store->numbers, head_of(store, slot)->number, true);
+        }
+    }
+}
+
 // Takes a record out of use for good, which has its block compacted.
 static bool drop(rid_store *store, uint16_t slot) {
     uint32_t offset = store->records[slot];
@@ -106,7 +120,12 @@ static bool drop(rid_store *store, uint16_t slot) {
     block->fingers--;
     block->vacating = true;
     store->finger_count--;
-    set_bit(store->numbers, head_of(store, slot)->number % RID_STORE_FINGERS, false);
+    if (has_sound_head(store, slot)) {
+        set_bit(store->numbers, head_of(store, slot)->number, false);
+    } else {
+        block->lost++;
+        recount_numbers(store);
+    }
     set_bit(store->live, slot, false);
     set_bit(store->damaged, slot, false);
     store->records[slot] = 0;
@@ -129,7 +148,7 @@ static rid_store_status admit(rid_store *store, uint32_t offset) {
         status = drop(store, older) ? status : RID_STORE_FLASH_FAULT;
     }
     if (is_live(store, slot)) {
-        drop(store, slot); // only in a store that was not written by this code
+        drop(store, slot); // the flash has decayed, or was not written by this code
     }
     store->records[slot] = offset;
     store->blocks[block_of(store, offset)].fingers++;
@@ -220,8 +239,10 @@ static rid_store_status make_room(rid_store *store, size_t span) {
 static rid_store_status choose_number(uint16_t *number, rid_store *store, const rid_record *record,
                                       bool replace) {
     uint16_t same = rid_store_find_id(store, record->id);
-    if (same != RID_NO_SLOT) {
-        *number = head_of(store, same)->number % RID_STORE_FINGERS;
+    if (same != RID_NO_SLOT && !has_sound_head(store, same)) {
+        drop(store, same);
+    } else if (same != RID_NO_SLOT) {
+        *number = head_of(store, same)->number;
         return rid_store_check(store, same) == RID_STORE_OK ? RID_STORE_EXISTS : RID_STORE_OK;
     }
     if (rid_store_is_deleted(store, record->id)) {
@@ -276,8 +297,7 @@ static rid_store_status move_out(rid_store *store, uint8_t block) {
         slot++;
     }
     const rid_finger_entry *head = head_of(store, slot);
-    if (!is_plausible(store, store->records[slot]) || !rid_entry_head_intact(&head->entry, HEAD)) {
-        store->blocks[block].lost++;
+    if (!has_sound_head(store, slot)) {
         return fault_unless(drop(store, slot));
     }
     // A damaged body moves as it is, with the checksum that tells so.
