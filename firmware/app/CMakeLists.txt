@@ -11,4 +11,5 @@ add_library(ridgeid_app STATIC
     port.c
     throttle.c)
 target_include_directories(ridgeid_app PUBLIC .)
-target_link_libraries(ridgeid_app PUBLIC ridgeid_core ridgeid_ef01 ridgeid_interfaces ridgeid_link rid_store)
+target_link_libraries(ridgeid_app
+    PUBLIC ridgeid_core ridgeid_ef01 ridgeid_interfaces ridgeid_link ridgeid_store)

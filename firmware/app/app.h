@@ -127,8 +127,8 @@ int app_capture(app_user user);
 
 // ---- fingers.c
 
-// Stores a finger that was enrolled here, under a new id, and indexes it. It replaces the finger
-// that has its number, which may be RID_STORE_ANY_NUMBER. `slot` may be NULL.
+// Stores a finger that was enrolled here, under a new id; it waits to be indexed. It replaces the
+// finger that has its number, which may be RID_STORE_ANY_NUMBER. `slot` may be NULL.
 rid_store_status app_add_finger(uint16_t *slot, const char *name, size_t name_size, uint16_t number,
                                 rid_template finger);
 // Appends a finger's rid_entry and name to the reply, and gives the entry.

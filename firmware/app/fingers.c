@@ -28,9 +28,7 @@ rid_store_status app_add_finger(uint16_t *slot, const char *name, size_t name_si
     if (!app_random(record.id, sizeof record.id)) {
         return RID_STORE_FLASH_FAULT;
     }
-    rid_store_status status =
-        rid_store_add(app_store, slot, &record, number != RID_STORE_ANY_NUMBER);
-    return status == RID_STORE_OK ? rid_store_catch_up(app_store, app_work) : status;
+    return rid_store_add(app_store, slot, &record, number != RID_STORE_ANY_NUMBER);
 }
 
 rid_entry *app_reply_entry(app_call *call, const rid_record *record) {

@@ -199,6 +199,9 @@ bool port_poll(void) {
     if (size > 0) {
         port.received_at = board_millis();
     } else if (board_millis() - port.received_at > RID_FRAME_GAP_MS) {
+        if (port.parser.filled >= sizeof(rid_header)) {
+            notify(RID_NOTICE_DAMAGED);
+        }
         port.parser.filled = 0;
     }
     if (port.reboot) {

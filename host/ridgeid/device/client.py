@@ -122,6 +122,10 @@ class Device:
         """Runs any command of shared/protocol.h, and gives its reply's body."""
         return self._link.call(command, body)
 
+    def disconnect(self) -> None:
+        """The next call looks for the device again, and starts a new session."""
+        self._link.disconnect()
+
     @contextmanager
     def fast(self) -> Iterator[None]:
         """Raises the baud rate for a transfer. If that fails, both ends fall back."""
@@ -176,7 +180,7 @@ class Device:
     def configure(self, changes: Mapping[str, str]) -> None:
         """Such as {"protocol": "ef01"}. All of the changes are made, or none."""
         self.call(lib.RID_COMMAND_SET_CONFIG, config.encode(self.config | dict(changes)))
-        self._link.disconnect()  # the next call finds the rate at which it now rests
+        self.disconnect()  # the next call finds the rate at which it now rests
 
     # Touches
 
@@ -229,7 +233,7 @@ class Device:
                 f"device's {sensor.name} gives {sensor.width}x{sensor.height} of uint8"
             )
         with self.fast():
-            self._write_pieces(lib.RID_COMMAND_WRITE_FRAME, frame.tobytes(), "frame")
+            self.write_pieces(lib.RID_COMMAND_WRITE_FRAME, frame.tobytes(), "frame")
 
     def read_frame(self) -> NDArray[np.uint8]:
         """The frame that the device last captured or was sent."""
@@ -325,7 +329,7 @@ class Device:
         with self.fast():
             self.call(lib.RID_COMMAND_BLOB_BEGIN, place)
             label = "model" if blob == lib.RID_BLOB_MODEL else "tree"
-            self._write_pieces(lib.RID_COMMAND_BLOB_WRITE, data, label)
+            self.write_pieces(lib.RID_COMMAND_BLOB_WRITE, data, label)
             self.call(lib.RID_COMMAND_BLOB_COMMIT, wire.word(zlib.crc32(data)))
 
     def read_blob(self, blob: int) -> bytes:
@@ -344,7 +348,8 @@ class Device:
 
             self.write_blob(lib.RID_BLOB_MODEL, Model.bundled().data)
 
-    def _write_pieces(self, command: int, data: bytes, label: str) -> None:
+    def write_pieces(self, command: int, data: bytes, label: str) -> None:
+        """Sends data through a command whose body is an offset and some bytes."""
         with meter(label, len(data), "B") as advance:
             for offset in range(0, len(data), PIECE_BYTES):
                 piece = data[offset : offset + PIECE_BYTES]

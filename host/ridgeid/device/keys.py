@@ -6,7 +6,6 @@ import hmac
 import json
 import os
 import secrets
-import tempfile
 import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Self
 
 from ridgeid._native import lib
 from ridgeid.errors import RidgeidError
+from ridgeid.files import write_private
 
 VERSION = 1
 LARGEST_FILE = 4096  # bytes
@@ -49,14 +49,8 @@ class Key:
         raise RidgeidError(f"{path}: not a key file", "restore it, or use `ridgeid keys recover`")
 
     def save(self, path: Path | str) -> None:
-        """The file appears whole or not at all, with mkstemp's owner-only permissions."""
         fields = {"device": self.device.hex(), "number": self.number, "key": self.secret.hex()}
-        descriptor, temporary = tempfile.mkstemp(prefix=".key-", dir=Path(path).parent)
-        with os.fdopen(descriptor, "w", encoding="ascii") as file:
-            file.write(json.dumps({"version": VERSION} | fields) + "\n")
-            file.flush()
-            os.fsync(descriptor)
-        Path(temporary).replace(path)
+        write_private(Path(path), json.dumps({"version": VERSION} | fields).encode() + b"\n")
 
 
 def key_path(device: bytes, suffix: str = ".key") -> Path:

@@ -15,6 +15,7 @@ from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery
 from ridgeid.limits import check_count
 from ridgeid.progress import meter, track
+from ridgeid.tables import check_fit
 
 BATCH = 50  # fingers saved together, so that an interrupted backup keeps most of its work
 
@@ -48,11 +49,7 @@ def flash(
         extra = held.keys() - deleted - {finger.id for finger in fingers}
         if prune:
             deleted, extra = deleted | extra, set()
-        if (needed := len(wanted) + len(extra)) > info.capacity:
-            raise RidgeidError(
-                f"{device.line.name}: {needed:,} fingers do not fit: it holds {info.capacity:,}",
-                "nothing was changed",
-            )
+        check_fit(model, len(wanted) + len(extra), info.capacity)
         missing = [each for each in wanted if each.id not in held or held[each.id].damaged]
         changes = Changes(
             added=[finger.name for finger in missing],
