@@ -64,7 +64,7 @@ enum {
     RID_KEY_OWNER = 0,
     RID_KEY_RECOVERY = 1,
     RID_KEY_FIRST_CONTROLLER = 2,
-    RID_KEYS = 10,
+    RID_KEY_NUMBERS = 10,
 };
 
 typedef struct {
@@ -113,19 +113,19 @@ typedef enum {
 
     RID_COMMAND_ENROL_BEGIN = 32,  // one byte (1 allows a duplicate), the name; none
     RID_COMMAND_ENROL_TOUCH = 33,  // none; rid_feedback, and the name of a duplicate
-    RID_COMMAND_ENROL_FINISH = 34, // none; rid_entry and the name
+    RID_COMMAND_ENROL_FINISH = 34, // none; rid_listing and the name
 
-    RID_COMMAND_LIST = 40,      // uint32_t cursor; the next cursor, then rid_entry and name, ...
+    RID_COMMAND_LIST = 40,      // uint32_t cursor; the next cursor, then rid_listing and name, ...
     RID_COMMAND_CHECK = 41,     // as LIST, but it reads each finger in full
-    RID_COMMAND_GET = 42,       // an id; rid_entry, the name, the template
-    RID_COMMAND_PUT = 43,       // rid_entry, the name, the template; none
+    RID_COMMAND_GET = 42,       // an id; rid_listing, the name, the template
+    RID_COMMAND_PUT = 43,       // rid_listing, the name, the template; none
     RID_COMMAND_DELETE = 44,    // ids; none
     RID_COMMAND_DELETIONS = 45, // uint32_t cursor; the next cursor, then ids
 
-    RID_COMMAND_BLOB_BEGIN = 48,  // rid_blob_place with the size; none
+    RID_COMMAND_BLOB_BEGIN = 48,  // rid_blob_offset with the size; none
     RID_COMMAND_BLOB_WRITE = 49,  // uint32_t offset, bytes; none
     RID_COMMAND_BLOB_COMMIT = 50, // uint32_t CRC-32; none
-    RID_COMMAND_BLOB_READ = 51,   // rid_blob_place; bytes
+    RID_COMMAND_BLOB_READ = 51,   // rid_blob_offset; bytes
 
     // Boards and sensors: 64 to 79
 
@@ -195,11 +195,11 @@ typedef struct {
     uint16_t number; // its 0xEF01 slot. PUT takes the lowest free one for 65535, or if it is in use
     uint8_t name_size;
     uint8_t flags;
-} rid_entry;
+} rid_listing;
 
 enum {
-    RID_ENTRY_ENROLLED_HERE = 1,
-    RID_ENTRY_DAMAGED = 2,
+    RID_LISTING_ENROLLED_HERE = 1,
+    RID_LISTING_DAMAGED = 2,
 };
 
 // Cursors start at 0, and the last page gives 0 as the next.
@@ -207,7 +207,7 @@ enum {
 typedef struct {
     uint32_t blob; // 0 the model, 1 the cluster tree
     uint32_t offset;
-} rid_blob_place;
+} rid_blob_offset;
 
 typedef enum {
     RID_ADVICE_KEPT = 0,

@@ -131,8 +131,8 @@ int app_capture(app_user user);
 // finger that has its number, which may be RID_STORE_ANY_NUMBER. `slot` may be NULL.
 rid_store_status app_add_finger(uint16_t *slot, const char *name, size_t name_size, uint16_t number,
                                 rid_template finger);
-// Appends a finger's rid_entry and name to the reply, and gives the entry.
-rid_entry *app_reply_entry(app_call *call, const rid_record *record);
+// Appends a finger's rid_listing and name to the reply, and gives the entry.
+rid_listing *app_reply_entry(app_call *call, const rid_record *record);
 
 // ---- The commands
 

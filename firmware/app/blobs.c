@@ -2,7 +2,7 @@
 #include "app.h"
 
 rid_reply command_blob_begin(app_call *call) {
-    const rid_blob_place *end = (const rid_blob_place *)call->body;
+    const rid_blob_offset *end = (const rid_blob_offset *)call->body;
     if (end->blob > RID_BLOB_TREE) {
         return RID_REPLY_MALFORMED;
     }
@@ -20,7 +20,7 @@ rid_reply command_blob_commit(app_call *call) {
 }
 
 rid_reply command_blob_read(app_call *call) {
-    const rid_blob_place *place = (const rid_blob_place *)call->body;
+    const rid_blob_offset *place = (const rid_blob_offset *)call->body;
     size_t size = 0;
     uint32_t crc = 0;
     const uint8_t *data = place->blob <= RID_BLOB_TREE

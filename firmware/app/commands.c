@@ -27,13 +27,13 @@ static const struct {
     {RID_COMMAND_LIST, WORD, WORD, command_list},
     {RID_COMMAND_CHECK, WORD, WORD, command_check},
     {RID_COMMAND_GET, ID, ID, command_get},
-    {RID_COMMAND_PUT, sizeof(rid_entry), ANY, command_put},
+    {RID_COMMAND_PUT, sizeof(rid_listing), ANY, command_put},
     {RID_COMMAND_DELETE, ID, ANY, command_delete},
     {RID_COMMAND_DELETIONS, WORD, WORD, command_deletions},
-    {RID_COMMAND_BLOB_BEGIN, sizeof(rid_blob_place), sizeof(rid_blob_place), command_blob_begin},
+    {RID_COMMAND_BLOB_BEGIN, sizeof(rid_blob_offset), sizeof(rid_blob_offset), command_blob_begin},
     {RID_COMMAND_BLOB_WRITE, WORD, ANY, command_blob_write},
     {RID_COMMAND_BLOB_COMMIT, WORD, WORD, command_blob_commit},
-    {RID_COMMAND_BLOB_READ, sizeof(rid_blob_place), sizeof(rid_blob_place), command_blob_read},
+    {RID_COMMAND_BLOB_READ, sizeof(rid_blob_offset), sizeof(rid_blob_offset), command_blob_read},
     // Boards and sensors
 
     // Distinct features

@@ -65,7 +65,7 @@ rid_reply command_info(app_call *call) {
         info.tree_size = (uint32_t)tree_size;
         info.tree_crc = tree_crc;
     }
-    for (uint32_t number = 0; number < RID_KEYS; number++) {
+    for (uint32_t number = 0; number < RID_KEY_NUMBERS; number++) {
         info.keys |= (uint16_t)((keys_find(number) != NULL) << number);
     }
     app_reply(call, &info, sizeof info);

@@ -5,7 +5,7 @@
 #include "board.h"
 
 enum {
-    LONGEST_ENTRY = sizeof(rid_entry) + RID_STORE_NAME_BYTES,
+    LONGEST_ENTRY = sizeof(rid_listing) + RID_STORE_NAME_BYTES,
     SETTLE_MS = 300, // of background work for one request
 };
 
@@ -31,14 +31,14 @@ rid_store_status app_add_finger(uint16_t *slot, const char *name, size_t name_si
     return rid_store_add(app_store, slot, &record, number != RID_STORE_ANY_NUMBER);
 }
 
-rid_entry *app_reply_entry(app_call *call, const rid_record *record) {
+rid_listing *app_reply_entry(app_call *call, const rid_record *record) {
     static const uint8_t zeros[3];
-    rid_entry *placed = (rid_entry *)(call->reply + call->reply_size);
-    rid_entry entry = {
+    rid_listing *placed = (rid_listing *)(call->reply + call->reply_size);
+    rid_listing entry = {
         .crc = record->crc,
         .number = record->number,
         .name_size = (uint8_t)record->name_size,
-        .flags = record->enrolled_here ? RID_ENTRY_ENROLLED_HERE : 0,
+        .flags = record->enrolled_here ? RID_LISTING_ENROLLED_HERE : 0,
     };
     memcpy(entry.id, record->id, sizeof entry.id);
     app_reply(call, &entry, sizeof entry);
@@ -60,11 +60,11 @@ static rid_reply list(app_call *call, bool check) {
         if (!rid_store_get(&record, app_store, (uint16_t)slot)) {
             continue;
         }
-        rid_entry *entry = app_reply_entry(call, &record);
+        rid_listing *entry = app_reply_entry(call, &record);
         if (check) {
             app_busy();
             if (rid_store_check(app_store, (uint16_t)slot) != RID_STORE_OK) {
-                entry->flags |= RID_ENTRY_DAMAGED;
+                entry->flags |= RID_LISTING_DAMAGED;
             }
         }
     }
@@ -93,7 +93,7 @@ rid_reply command_get(app_call *call) {
 }
 
 rid_reply command_put(app_call *call) {
-    const rid_entry *entry = (const rid_entry *)call->body;
+    const rid_listing *entry = (const rid_listing *)call->body;
     size_t start = sizeof *entry + padded(entry->name_size);
     if (start > call->size) {
         return RID_REPLY_MALFORMED;

@@ -5,7 +5,7 @@
 #include "board.h"
 #include "crypto.h"
 
-enum { CONTROLLERS = RID_KEYS - RID_KEY_FIRST_CONTROLLER };
+enum { CONTROLLERS = RID_KEY_NUMBERS - RID_KEY_FIRST_CONTROLLER };
 
 static struct {
     rid_notice state;
@@ -83,7 +83,8 @@ static uint8_t *place_of(uint32_t key_number) {
 }
 
 const uint8_t *keys_find(uint32_t key_number) {
-    return key_number < RID_KEYS && !is_blank(place_of(key_number)) ? place_of(key_number) : NULL;
+    return key_number < RID_KEY_NUMBERS && !is_blank(place_of(key_number)) ? place_of(key_number)
+                                                                           : NULL;
 }
 
 const uint8_t *app_owner_key(void) {
@@ -96,7 +97,7 @@ rid_reply command_set_key(app_call *call) {
     if (call->key_number == RID_KEY_RECOVERY && change->key_number != RID_KEY_OWNER) {
         return RID_REPLY_FORBIDDEN;
     }
-    if (change->key_number >= RID_KEYS || (!controller && is_blank(change->key))) {
+    if (change->key_number >= RID_KEY_NUMBERS || (!controller && is_blank(change->key))) {
         return RID_REPLY_MALFORMED;
     }
     uint8_t *key = place_of(change->key_number);

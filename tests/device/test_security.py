@@ -123,7 +123,7 @@ def test_another_host_can_do_nothing(rig, tmp_path, monkeypatch):
             greet(raw, lib.RID_KEY_OWNER)
             proof = plain_frame(lib.RID_KIND_PROOF, guess)
             assert answer_to(raw, proof)[1] == lib.RID_NOTICE_NO_SESSION
-    for unused in (lib.RID_KEYS - 1, 255):
+    for unused in (lib.RID_KEY_NUMBERS - 1, 255):
         with pytest.raises(WrongKey):
             rig.open(key=Key(b"", unused, bytes(32)))
 

@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         uint32_t code = fuzz_number(&input, 1);
         uint32_t number = fuzz_number(&input, 2);
         if (code == USE_KEY) {
-            key_number = number % RID_KEYS;
+            key_number = number % RID_KEY_NUMBERS;
         } else if (code == WAIT) {
             desktop_wait(4 * number);
         } else if (code == LAY_FINGER) {

@@ -18,8 +18,8 @@ def step(code, body=b""):
 def seeds():
     frames = [frame.tobytes() for frame in Finger(9).enrolment(SENSOR, 3)]
     touches = [step(LAY_FINGER, frame) + step(lib.RID_COMMAND_ENROL_TOUCH) for frame in frames]
-    entry = pack("rid_entry", id=b"new", number=2, name_size=4)
-    tree = pack("rid_blob_place", blob=lib.RID_BLOB_TREE, offset=4)
+    entry = pack("rid_listing", id=b"new", number=2, name_size=4)
+    tree = pack("rid_blob_offset", blob=lib.RID_BLOB_TREE, offset=4)
     return [
         *(
             step(code, bytes(size))

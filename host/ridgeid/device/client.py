@@ -152,7 +152,7 @@ class Device:
         """Asked afresh each time."""
         info, _ = wire.unpack("rid_info", self.call(lib.RID_COMMAND_INFO))
         numbers = [name for name, kind in Info.__annotations__.items() if kind == "int"]
-        controllers = range(lib.RID_KEY_FIRST_CONTROLLER, lib.RID_KEYS)
+        controllers = range(lib.RID_KEY_FIRST_CONTROLLER, lib.RID_KEY_NUMBERS)
         return Info(
             board=wire.text(ffi.string(info.board)),
             sensor=Sensor.named(wire.text(ffi.string(info.sensor))),
@@ -281,7 +281,7 @@ class Device:
         name = finger.name.encode()
         in_range = finger.slot in range(lib.RID_STORE_FINGERS)
         number = finger.slot if in_range else lib.RID_STORE_ANY_NUMBER
-        entry = wire.pack("rid_entry", id=finger.id, number=number, name_size=len(name))
+        entry = wire.pack("rid_listing", id=finger.id, number=number, name_size=len(name))
         body = entry + name.ljust(wire.padded(len(name)), b"\0") + finger.template
         self.call(lib.RID_COMMAND_PUT, body)
 
@@ -325,7 +325,7 @@ class Device:
 
     def write_blob(self, blob: int, data: bytes) -> None:
         """The old one stays in use until the new one is whole. No data removes it."""
-        place = wire.pack("rid_blob_place", blob=blob, offset=len(data))
+        place = wire.pack("rid_blob_offset", blob=blob, offset=len(data))
         with self.fast():
             self.call(lib.RID_COMMAND_BLOB_BEGIN, place)
             label = "model" if blob == lib.RID_BLOB_MODEL else "tree"
@@ -336,7 +336,7 @@ class Device:
         data = b""
         with self.fast():
             while piece := self.call(
-                lib.RID_COMMAND_BLOB_READ, wire.pack("rid_blob_place", blob=blob, offset=len(data))
+                lib.RID_COMMAND_BLOB_READ, wire.pack("rid_blob_offset", blob=blob, offset=len(data))
             ):
                 data += piece
         return data
@@ -374,7 +374,9 @@ class Device:
 
     def add_controller(self) -> Key:
         """A new key that can only ask about live touches."""
-        free = set(range(lib.RID_KEY_FIRST_CONTROLLER, lib.RID_KEYS)) - set(self.info.controllers)
+        free = set(range(lib.RID_KEY_FIRST_CONTROLLER, lib.RID_KEY_NUMBERS)) - set(
+            self.info.controllers
+        )
         if not free:
             raise RidgeidError("every controller key is in use", "see `ridgeid keys revoke`")
         key = Key(self.key.device, min(free))
@@ -388,12 +390,12 @@ class Device:
 
 
 def _split_entry(data: bytes) -> tuple[Entry, bytes]:
-    entry, rest = wire.unpack("rid_entry", data)
+    entry, rest = wire.unpack("rid_listing", data)
     return Entry(
         wire.text(rest[: entry.name_size]),
         bytes(entry.id),
         entry.number,
-        enrolled_here=bool(entry.flags & lib.RID_ENTRY_ENROLLED_HERE),
-        damaged=bool(entry.flags & lib.RID_ENTRY_DAMAGED),
+        enrolled_here=bool(entry.flags & lib.RID_LISTING_ENROLLED_HERE),
+        damaged=bool(entry.flags & lib.RID_LISTING_DAMAGED),
         crc=entry.crc,
     ), rest[wire.padded(entry.name_size) :]

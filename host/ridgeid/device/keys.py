@@ -42,7 +42,7 @@ class Key:
             if fields["version"] != VERSION:
                 raise RidgeidError(f"{path}: a key file of another version", "update ridgeid")
             device, secret = bytes.fromhex(fields["device"]), bytes.fromhex(fields["key"])
-            if fields["number"] in range(lib.RID_KEYS) and len(secret) == lib.RID_KEY_BYTES:
+            if fields["number"] in range(lib.RID_KEY_NUMBERS) and len(secret) == lib.RID_KEY_BYTES:
                 return cls(device, int(fields["number"]), secret)
         except (ValueError, KeyError, TypeError, RecursionError):
             pass
