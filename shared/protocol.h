@@ -177,8 +177,9 @@ typedef struct {
     uint32_t damaged; // fingers seen to fail their checksum
     uint32_t lost;    // records too damaged to say whose they were
     uint32_t bad_blocks, most_erases;
-    uint32_t wait_ms; // before the next live touch is judged
-    uint16_t keys;    // a bit for each key number in use
+    uint32_t wait_ms;    // before the next live touch is judged
+    uint32_t start_work; // instructions or cycles from power-up until it listened
+    uint16_t keys;       // a bit for each key number in use
     uint8_t counts_instructions;
     uint8_t erasing; // 1 while something deleted is still in the flash
 } rid_info;

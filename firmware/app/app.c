@@ -17,6 +17,7 @@ enum {
 };
 
 rid_store *app_store;
+uint32_t app_start_work;
 _Alignas(4) uint8_t app_scratch[APP_SCRATCH_BYTES];
 
 static _Alignas(8) uint8_t work_memory[RID_WORK_BYTES];
@@ -58,6 +59,7 @@ void app_start(void) {
     config_start();
     throttle_start();
     ef01_start();
+    app_start_work = board_work_count();
 }
 
 bool app_borrow(app_user user) {

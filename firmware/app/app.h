@@ -46,6 +46,7 @@ typedef rid_reply app_command(app_call *call);
 extern rid_store *app_store;
 extern uint8_t app_scratch[APP_SCRATCH_BYTES]; // aligned to 4
 extern const rid_work app_work;
+extern uint32_t app_start_work; // board_work_count when app_start was done
 
 void app_start(void);
 // Serves what has arrived, then does one piece of background work or sleeps.

@@ -54,6 +54,7 @@ rid_reply command_info(app_call *call) {
         .bad_blocks = report.bad_blocks,
         .most_erases = report.most_erases,
         .wait_ms = app_throttle_wait(),
+        .start_work = app_start_work,
         .counts_instructions = board_counts_instructions,
         .erasing = report.erasing,
     };

@@ -275,7 +275,9 @@ def test_a_physical_reset_erases_every_finger_before_a_new_pairing(emulated):
         device.configure({"protocol": "ef01"})
         old = device.key
     emulated.emulator.power_on(wipe=True)
-    emulated.emulator.power_on()  # in the middle of the erasing
+    with pytest.raises(Unpaired):
+        emulated.open()
+    emulated.emulator.power_on()  # before the erasing is done
     assert pair(emulated.port)
     flash = emulated.emulator.flash.read_bytes()
     assert template(0)[200:232] not in flash

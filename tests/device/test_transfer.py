@@ -147,7 +147,7 @@ def test_a_gallery_that_does_not_suit_changes_nothing(emulated, tmp_path):
         assert names(device) == ["ann"]
 
 
-def test_a_full_device_says_so(emulated):
+def test_a_full_device_starts_quickly_and_says_that_it_is_full(emulated):
     emulated.emulator.cut_power()
     with open_tables(emulated.emulator.flash) as tables:
         for each in crowd(CAPACITY, emulated.sensor):
@@ -155,6 +155,8 @@ def test_a_full_device_says_so(emulated):
     emulated.emulator.power_on()
     with emulated.open() as device:
         assert len(device.fingers()) == CAPACITY
+        if device.info.counts_instructions:
+            assert 0 < device.info.start_work < 20_000_000  # 200 ms at 100 MHz
         for attempt in (lambda: device.enroll("late"), lambda: device.put(finger(3))):
             with pytest.raises(Refused, match="is full"):
                 attempt()

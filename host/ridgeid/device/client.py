@@ -57,6 +57,7 @@ class Info:
     bad_blocks: int
     most_erases: int
     wait_ms: int
+    start_work: int
 
 
 @dataclass(frozen=True)

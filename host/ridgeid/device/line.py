@@ -96,6 +96,7 @@ class Line:
                     self.resting_baud, self._heard_at = self.baud, time.monotonic()
                     answer = accept(frame)
                     return self.exchange(request, accept) if answer is None else answer
+                received += len(request)  # an echo is no noise
         if self.traffic.received - received > NOISE_BYTES and self._heard_at is None:
             raise WrongBaud(
                 f"{self.name}: wrong baud rate, or another kind of device: its bytes make no frame",
