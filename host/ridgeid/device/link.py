@@ -40,6 +40,8 @@ def greet(line: Line, key_number: int) -> Any:
 class Link:
     """A session. `keys_for` gives the keys worth trying on the device that has an id."""
 
+    key: Key
+
     def __init__(
         self, line: Line, key_number: int, keys_for: Callable[[bytes], Iterable[Key]]
     ) -> None:
