@@ -92,6 +92,11 @@ static sensor_status check_flags(uint8_t flags) {
     return flags & FLAG_ERROR ? SENSOR_STUCK : SENSOR_OK;
 }
 
+// A chip that failed or was pulled out during a read has left part of the data made up.
+static sensor_status still_sound(void) {
+    return check_flags(read_register(FLAGS, 1));
+}
+
 static sensor_status run(uint8_t command, uint8_t awaited) {
     SEND(command);
     for (int poll = 0; poll < POLLS; poll++) {
@@ -112,7 +117,7 @@ static sensor_status read_window(uint8_t *pixels, uint8_t top, uint8_t rows, uin
         return status;
     }
     board_spi(pixels, (size_t)rows * columns, (const uint8_t[]){READ_IMAGE, 0}, 2);
-    return check_flags(read_register(FLAGS, 1));
+    return still_sound();
 }
 
 static sensor_status reset(sensor_chip *chip) {
@@ -215,7 +220,7 @@ sensor_status driver_detect(bool touched, uint16_t gain) {
         return status;
     }
     int zones = __builtin_popcount(read_register(FINGER_ZONES, 2) & ZONES_MASK);
-    return zones >= (touched ? 1 : ZONES_FOR_TOUCH) ? SENSOR_OK : SENSOR_NO_FINGER;
+    return zones >= (touched ? 1 : ZONES_FOR_TOUCH) ? still_sound() : SENSOR_NO_FINGER;
 }
 
 sensor_status driver_capture(uint8_t *frame, uint16_t gain) {

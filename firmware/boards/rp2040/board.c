@@ -34,7 +34,7 @@ enum {
 
     ALARM = 1,
     LONGEST_IDLE_MS = 1000,
-    WIPE_HOLD_MS = 5000,
+    WIPE_HOLD_MS = 3000,
     PULL_UP_US = 100,
     SAMPLES_PER_RANDOM_BIT = 8,
     FIRST_IRQ = 16,
@@ -206,6 +206,8 @@ void board_touch_output(bool touched) {
 bool board_wipe_requested(void) {
     board_delay_us(PULL_UP_US);
     for (uint32_t start = board_millis(); !(GPIO_IN & 1 << PIN_WIPE); board_idle(10)) {
+        uint8_t stale;
+        board_uart_read(&stale, 1); // a waiting byte would prevent sleep
         if (board_millis() - start >= WIPE_HOLD_MS) {
             return true;
         }
