@@ -127,7 +127,13 @@ typedef enum {
     RID_COMMAND_BLOB_COMMIT = 50, // uint32_t CRC-32; none
     RID_COMMAND_BLOB_READ = 51,   // rid_blob_offset; bytes
 
-    // Boards and sensors: 64 to 79
+    // Boards and sensors: 64 to 79. image.h has the structs of updates.
+    RID_COMMAND_CHIP = 64,          // none; rid_chip, also with a refusal
+    RID_COMMAND_CAPTURE = 65,       // none; none. It fills the frame, finger or no finger
+    RID_COMMAND_IMAGE = 66,         // none; the rid_image_header of the running firmware
+    RID_COMMAND_UPDATE_BEGIN = 67,  // rid_update_offer; none
+    RID_COMMAND_UPDATE_WRITE = 68,  // uint32_t offset, bytes; none
+    RID_COMMAND_UPDATE_FINISH = 69, // none; none, and the device restarts
 
     // Distinct features: 80 to 87
 } rid_command;
@@ -150,7 +156,13 @@ typedef enum {
     RID_REPLY_DELETED = 14,
     RID_REPLY_NO_MODEL = 15,
     RID_REPLY_CORE_FAULT = 16,
+    RID_REPLY_BAD_UPDATE = 64, // a rid_update_status in one byte
 } rid_reply;
+
+typedef struct {
+    uint16_t id;       // the sensor chip's own; 0 if it has none
+    uint16_t revision; // 1 to 4 for A1 to A4; 0 if it has none
+} rid_chip;
 
 // A key of zeros revokes a controller's.
 typedef struct {

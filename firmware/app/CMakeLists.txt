@@ -5,6 +5,7 @@ add_library(ridgeid_app STATIC
     config.c
     enrol.c
     fingers.c
+    hardware.c
     identify.c
     keys.c
     main.c

@@ -142,6 +142,8 @@ app_command command_set_key, command_info, command_set_config, command_set_baud,
 app_command command_enrol_begin, command_enrol_touch, command_enrol_finish;
 app_command command_list, command_check, command_get, command_put, command_delete,
     command_deletions;
+app_command command_chip, command_capture, command_image;
+app_command command_update_begin, command_update_write, command_update_finish;
 app_command command_blob_begin, command_blob_write, command_blob_commit, command_blob_read;
 
 #endif

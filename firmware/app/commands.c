@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "app.h"
+#include "image.h"
 #include "sensor.h"
 
 enum { WORD = sizeof(uint32_t), ID = RID_FINGER_ID_BYTES, ANY = RID_BODY_BYTES };
+enum { OFFER = sizeof(rid_update_offer) };
 
 static const struct {
     rid_command code;
@@ -35,6 +37,12 @@ static const struct {
     {RID_COMMAND_BLOB_COMMIT, WORD, WORD, command_blob_commit},
     {RID_COMMAND_BLOB_READ, sizeof(rid_blob_offset), sizeof(rid_blob_offset), command_blob_read},
     // Boards and sensors
+    {RID_COMMAND_CHIP, 0, 0, command_chip},
+    {RID_COMMAND_CAPTURE, 0, 0, command_capture},
+    {RID_COMMAND_IMAGE, 0, 0, command_image},
+    {RID_COMMAND_UPDATE_BEGIN, OFFER, OFFER, command_update_begin},
+    {RID_COMMAND_UPDATE_WRITE, WORD, ANY, command_update_write},
+    {RID_COMMAND_UPDATE_FINISH, 0, 0, command_update_finish},
 
     // Distinct features
 };

@@ -4,6 +4,7 @@
 #include "app.h"
 #include "board.h"
 #include "sensor.h"
+#include "update.h"
 
 static rid_config config;
 
@@ -44,6 +45,7 @@ rid_reply command_info(app_call *call) {
     rid_store_report report;
     rid_store_describe(&report, app_store);
     rid_info info = {
+        .firmware = update_version(),
         .baud = port_baud(),
         .config = config,
         .model_id = app_model() ? rid_model_id(app_model()) : 0,

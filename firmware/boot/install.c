@@ -5,9 +5,6 @@
 
 static rid_update_status judge(const rid_image_header *offered, const rid_image_header *running,
                                uint32_t spare_slot) {
-    if (rid_image_plausible(offered, !spare_slot)) {
-        return RID_UPDATE_OTHER_SLOT;
-    }
     if (!rid_image_plausible(offered, spare_slot)) {
         return RID_UPDATE_MALFORMED;
     }

@@ -10,9 +10,13 @@ static inline void update_confirm(void) {
     rid_slot_confirm(board_flash(), board_running_slot());
 }
 
+static inline const rid_image_header *update_running_image(void) {
+    return rid_slot_header(board_flash(), board_running_slot());
+}
+
 // major << 16 | minor << 8 | patch
 static inline uint32_t update_version(void) {
-    return rid_slot_header(board_flash(), board_running_slot())->version;
+    return update_running_image()->version;
 }
 
 #endif

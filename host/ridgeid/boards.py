@@ -12,9 +12,9 @@ DEFAULT_BOARD = "mps2-an386"
 
 
 def firmware_path(
-    board: str, sensor: Sensor, kind: Literal["factory", "update", "elf"] = "factory"
+    board: str, sensor: Sensor, kind: Literal["factory", "update", "elf", "map"] = "factory"
 ) -> Path:
-    """A bundled file. The ELF file has the symbols of the factory image's application."""
+    """A bundled file. The ELF file, and the one linker map, are of the image for slot 0."""
     from ridgeid import _native
 
     if board not in BOARDS:

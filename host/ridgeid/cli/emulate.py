@@ -1,6 +1,7 @@
 """`emulate`: a device without hardware."""
 
 import json
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import click
@@ -25,18 +26,15 @@ def emulate(
     STATE/finger.png exists, that finger lies on the sensor.
     """
     from ridgeid.emulator import Emulator
+    from ridgeid.gallery import Gallery
 
-    if gallery:
-        from ridgeid.gallery import Gallery
-
-        with Gallery(gallery) as opened:
-            sensor = sensor or opened.sensor
-    with Emulator(state, sensor, board) as emulator:
-        if wipe:
-            emulator.power_on(wipe=True)
-        if gallery:
-            from ridgeid.device.transfer import preload
-
-            preload(emulator.port, gallery)
+    with ExitStack() as stack:
+        fingers = None if gallery is None else stack.enter_context(Gallery(gallery))
+        if fingers is not None:
+            sensor = sensor or fingers.sensor
+        emulator = stack.enter_context(closing(Emulator(state, sensor, board)))
+        emulator.power_on(wipe)
+        if fingers is not None:
+            emulator.preload(fingers)
         click.echo(json.dumps({"port": emulator.port}))
         emulator.wait()

@@ -21,6 +21,10 @@ COMMANDS: dict[str, str] = {
     "keys": "keys",
     # Boards and sensors
     "emulate": "emulate",
+    "firmware": "firmware",
+    "update-firmware": "firmware",
+    "capture": "capture",
+    "doctor": "doctor",
     # Models
     # Synthetic prints and evaluation
     "synth": "synth",

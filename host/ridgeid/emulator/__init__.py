@@ -4,9 +4,13 @@ import socket
 import subprocess
 import threading
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Self
 
+from ridgeid import tables
+from ridgeid.device.line import Line
+from ridgeid.device.pairing import claim
 from ridgeid.emulator import processors
 from ridgeid.emulator.bench import Bench, SerialLine
 from ridgeid.emulator.chip import Chip, Fault, Frame
@@ -14,6 +18,7 @@ from ridgeid.emulator.fpc1011 import Fpc1011
 from ridgeid.emulator.fpc1020 import PARTS, Fpc1020
 from ridgeid.emulator.state import State
 from ridgeid.errors import RidgeidError
+from ridgeid.gallery import Gallery
 from ridgeid.sensors import Sensor
 
 __all__ = ["Emulator"]
@@ -96,6 +101,19 @@ class Emulator:
             self._line.interrupt()
             thread.join()
             self._running = None
+
+    def preload(self, gallery: Gallery) -> None:
+        """Pairs a new device with this computer, and writes a gallery straight into its flash."""
+        if gallery.sensor != self.sensor:
+            raise RidgeidError(
+                f"{gallery.path} is for the sensor {gallery.sensor.name}, "
+                f"but the emulated device has {self.sensor.name}"
+            )
+        with closing(Line(self.port)) as line:
+            claim(line)
+        self.cut_power()
+        tables.preload(self.flash, gallery)
+        self.power_on()
 
     def wait(self) -> None:
         """Returns when the device loses power, and raises if its emulator fails."""
