@@ -106,6 +106,15 @@ def test_a_backup_restores_fingers_with_their_slots(new_rig, tmp_path):
         assert device.identify(touch(2)).finger == NAMES[2]
 
 
+def test_a_clash_of_slots_or_names_moves_no_other_finger_and_is_reported(rig, tmp_path):
+    with Gallery.create(tmp_path / "g", rig.sensor) as gallery, rig.open() as device:
+        device.put(finger(0, rig.sensor, slot=0))
+        gallery.add(finger(n, rig.sensor, slot=slot) for n, slot in [(0, 0), (1, None), (3, 1)])
+        changes = flash(device, gallery)
+        assert (changes.moved, changes.namesakes) == (["ann"], ["ann"])
+        assert [entry.name for entry in device.fingers()] == ["ann", "dev", "ann", "bob"]
+
+
 def test_sync_makes_doors_alike_and_a_deletion_wins(new_rig, tmp_path):
     front, back = new_rig(), new_rig()
     path = make_gallery(tmp_path / "g", 2)

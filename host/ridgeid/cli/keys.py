@@ -29,8 +29,8 @@ def pair(port: str | None, as_json: bool) -> None:
         name = device.key.device.hex()
         text = f"paired {name}; recovery code {code}" if code else f"{name} is paired already"
         emit({"device": name, "recovery_code": code}, text, as_json)
-        if code and not as_json:
-            warn(KEEP_IT)
+        if not as_json:
+            warn(KEEP_IT if code else "if you have no recovery code, run `ridgeid keys new-code`")
         device.ensure_model()
 
 
@@ -62,17 +62,20 @@ def rotate(port: str | None) -> None:
 
     with Device.open(port) as device:
         device.rotate_key()
-    warn("the owner's key is replaced")
+    warn("the owner's key is replaced; if it was stolen, also run `keys new-code` and `keys list`")
 
 
 @keys.command()
 @options.port()
-@click.argument("code", nargs=-1, required=True)
+@click.argument("code", nargs=-1)
 def recover(port: str | None, code: tuple[str, ...]) -> None:
-    """Replace a lost owner's key, with the recovery code. The fingers stay."""
+    """Replace a lost owner's key, with the recovery code. The fingers stay.
+
+    Without CODE it reads standard input, which keeps the code out of the shell's history.
+    """
     from ridgeid.device import pairing
 
-    pairing.recover(port, "".join(code))
+    pairing.recover(port, "".join(code) or click.prompt("Recovery code", err=True))
     warn("this computer now owns the device")
 
 

@@ -109,6 +109,10 @@ def report(changes: Changes, source: str, destination: str, as_json: bool) -> No
         warn(f"kept on the device, but not in the gallery: {some(changes.kept)} (see `backup`)")
     if changes.barred:
         warn(f"not sent, since the device has deleted them: {some(changes.barred)}")
+    if changes.moved:
+        warn(f"in another 0xEF01 slot, since theirs was in use: {some(changes.moved)}")
+    if changes.namesakes:
+        warn(f"several fingers now share each of these names: {some(changes.namesakes)}")
 
 
 def fail_if_damaged(names: list[str]) -> None:

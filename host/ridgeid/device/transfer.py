@@ -1,7 +1,8 @@
 """Fingers between galleries and devices. Only what differs moves, and a deletion always wins."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -12,7 +13,7 @@ from ridgeid.device.client import Device, Entry
 from ridgeid.device.line import Line
 from ridgeid.device.pairing import claim
 from ridgeid.errors import RidgeidError
-from ridgeid.gallery import Finger, Gallery
+from ridgeid.gallery import Finger, Gallery, name_key
 from ridgeid.limits import check_count
 from ridgeid.progress import meter, track
 from ridgeid.tables import check_fit
@@ -29,6 +30,8 @@ class Changes:
     kept: list[str] = field(default_factory=list)  # on the device, but not in the gallery
     barred: list[str] = field(default_factory=list)  # in the gallery, but deleted on the device
     damaged: list[str] = field(default_factory=list)  # on the device, with no good copy
+    moved: list[str] = field(default_factory=list)  # their 0xEF01 slot was in use
+    namesakes: list[str] = field(default_factory=list)  # now held by several fingers
     new_model: bool = False
 
 
@@ -66,10 +69,15 @@ def flash(
             device.write_blob(lib.RID_BLOB_MODEL, model.data)
         if tree is not None and (len(tree), zlib.crc32(tree)) != (info.tree_size, info.tree_crc):
             device.write_blob(lib.RID_BLOB_TREE, tree)
-        _send(device, missing)
+        staying = (entry for entry in held.values() if entry.id not in deleted)
+        _send(device, missing, {entry.slot: entry.id for entry in staying})
         device.settle(fully=False)
-        changed = missing or changes.deleted
-        _verify(device, device.fingers(check=True) if changed else held.values(), wanted, deleted)
+        if missing or changes.deleted:
+            held = {entry.id: entry for entry in device.fingers(check=True)}
+    _verify(device, held, wanted, deleted)
+    counts = Counter(name_key(entry.name) for entry in held.values())
+    changes.namesakes = sorted({name for name in changes.added if counts[name_key(name)] > 1})
+    changes.moved = [each.name for each in missing if each.slot not in (None, held[each.id].slot)]
     return changes
 
 
@@ -139,18 +147,21 @@ def _check_sensor(device: Device, gallery: Gallery) -> None:
         )
 
 
-def _send(device: Device, fingers: list[Finger]) -> None:
+def _send(device: Device, fingers: list[Finger], slots: dict[int, bytes]) -> None:
+    for finger in fingers:
+        if finger.slot is not None:
+            slots.setdefault(finger.slot, finger.id)
+    owners = set(slots.values())
     with meter("flashing", sum(len(finger.template) for finger in fingers), "B") as advance:
         # Those that own a slot go first, so that no other takes it.
-        for finger in sorted(fingers, key=lambda finger: finger.slot is None):
+        for finger in sorted(fingers, key=lambda finger: finger.id not in owners):
             device.put(finger)
             advance(len(finger.template))
 
 
 def _verify(
-    device: Device, entries: Iterable[Entry], wanted: list[Finger], deleted: set[bytes]
+    device: Device, held: dict[bytes, Entry], wanted: list[Finger], deleted: set[bytes]
 ) -> None:
-    held = {entry.id: entry for entry in entries}
     wrong = [entry.name for entry in held.values() if entry.id in deleted]
     for finger in wanted:
         entry = held.get(finger.id)
