@@ -1,0 +1,49 @@
+// Lays a probe on a map: first by their points, then by their ridges.
+#ifndef RID_ALIGN_H
+#define RID_ALIGN_H
+
+#include "probe.h"
+
+typedef struct {
+    int count;
+    rid_point from[RID_PROBE_POINTS], to[RID_PROBE_POINTS];
+} rid_pairs;
+
+typedef struct {
+    int32_t a, b, c, d; // Q12 rows (a b, c d), each under 1.5
+    int32_t x, y;       // Q8 pixels
+} rid_affine;
+
+// Q8 pixels on the map, beyond the affine map, of one block of the probe.
+typedef struct {
+    int16_t x, y;
+} rid_shift;
+
+typedef struct {
+    rid_pairs pairs;
+    rid_affine affine;
+    int32_t turn;      // the affine map's rotation
+    rid_shift *shifts; // NULL until rid_relax
+    int columns, rows; // of the probe
+} rid_alignment;
+
+// Q8 pixels, in and out. Places within 1,024 pixels of the origin cannot overflow.
+static inline rid_vector rid_affine_apply(const rid_affine *m, int32_t x, int32_t y) {
+    return (rid_vector){((m->a * (x >> 2) + m->b * (y >> 2)) >> 10) + m->x,
+                        ((m->c * (x >> 2) + m->d * (y >> 2)) >> 10) + m->y};
+}
+
+rid_affine rid_affine_invert(const rid_affine *affine);
+
+// Where a place of the probe lies on the map, and the reverse. Q8 pixels.
+rid_vector rid_warp(const rid_alignment *alignment, int32_t x, int32_t y);
+rid_vector rid_unwarp(const rid_alignment *alignment, const rid_affine *inverse, int32_t x,
+                      int32_t y);
+
+// From the alignment's pairs, at least one, finds an affine map and all the pairs under it.
+void rid_align(rid_alignment *alignment, const rid_probe *probe, const rid_map *map);
+
+// Pairs the points anew, under the alignment as it stands.
+void rid_pair_points(rid_alignment *alignment, const rid_probe *probe, const rid_map *map);
+
+#endif

@@ -1,0 +1,119 @@
+#include "describe.h"
+
+#include "best.h"
+
+enum { BRANCHES_SEARCHED = 6, BRANCHES_FILED = 3, LARGEST_HIDDEN = 4095 };
+
+static int32_t activate(int32_t sum, int32_t bias, int32_t scale, int32_t low, int32_t high) {
+    int64_t value = ((int64_t)(int32_t)((uint32_t)sum + (uint32_t)bias) * scale) >> 24;
+    return value < low ? low : value > high ? high : (int32_t)value;
+}
+
+static void project(rid_describer *d, const rid_projection *net) {
+    int32_t sums[RID_BATCH];
+    for (int unit = 0; unit < RID_HIDDEN; unit++) {
+        rid_dot_batch(sums, net->hidden_weights[unit], d->inputs, RID_RING_VALUES);
+        for (int row = 0; row < RID_BATCH; row++) {
+            d->hidden[rid_batch_place(row, unit, RID_HIDDEN)] = (int16_t)activate(
+                sums[row], net->hidden_biases[unit], net->hidden_scales[unit], 0, LARGEST_HIDDEN);
+        }
+    }
+    for (int unit = 0; unit < RID_DIMENSIONS; unit++) {
+        rid_dot_batch(sums, net->output_weights[unit], d->hidden, RID_HIDDEN);
+        for (int row = 0; row < RID_BATCH; row++) {
+            int32_t value =
+                activate(sums[row], net->output_biases[unit], net->output_scales[unit], -127, 127);
+            d->descriptors[row].values[unit] = (int8_t)value;
+            d->inputs[rid_batch_place(row, unit, RID_DIMENSIONS)] = (int16_t)value;
+        }
+    }
+}
+
+// Reads the descriptors where `project` left them as a batch.
+static void place_among_branches(rid_describer *d, const rid_vocabulary *vocabulary) {
+    for (int branch = 0; branch < RID_BRANCHES; branch++) {
+        int32_t sums[RID_BATCH];
+        rid_dot_batch(sums, vocabulary->branches[branch], d->inputs, RID_DIMENSIONS);
+        for (int row = 0; row < RID_BATCH; row++) {
+            d->descriptors[row].closeness[branch] = sums[row];
+        }
+    }
+}
+
+static void set_ruler(rid_ruler *ruler, const int8_t *values) {
+    int32_t total = 1;
+    for (int i = 0; i < RID_DIMENSIONS; i++) {
+        total += rid_abs(values[i]);
+    }
+    int32_t gain = (256 << 12) / total;
+    for (int byte = 0; byte < RID_SIGN_BYTES; byte++, values += 8) {
+        uint32_t all_clear = 0, changes[8]; // the entry for no bit set, and what each bit adds
+        for (int bit = 0; bit < 8; bit++) {
+            int32_t magnitude = rid_min(rid_round(rid_abs(values[bit]) * gain, 12), 31);
+            all_clear += (uint32_t)(values[bit] > 0 ? magnitude : 0);
+            changes[bit] = (uint32_t)(values[bit] > 0 ? -magnitude : magnitude);
+        }
+        // Every entry ends between 0 and 248, so no carry crosses the bytes of a word.
+        uint32_t *table = ruler->tables[byte];
+        table[0] = all_clear * 0x01010101 + changes[0] * 0x01000100 + changes[1] * 0x01010000;
+        for (int bit = 2, filled = 1; bit < 8; bit++, filled *= 2) {
+            for (int i = 0; i < filled; i++) {
+                table[filled + i] = table[i] + changes[bit] * 0x01010101;
+            }
+        }
+    }
+}
+
+const rid_descriptor *rid_describe(rid_describer *d, const rid_map *map, const rid_point *points,
+                                   int i, int count, const rid_model *model) {
+    if (i % RID_BATCH == 0) {
+        for (int row = 0; row < RID_BATCH; row++) {
+            if (i + row < count) { // a short batch repeats its last point
+                rid_sample_rings(d->rings, map, points[i + row]);
+            }
+            for (int four = 0; four < RID_RING_VALUES; four += 4) {
+                int16_t *inputs = d->inputs + rid_batch_place(row, four, RID_RING_VALUES);
+#pragma GCC unroll 4
+                for (int lane = 0; lane < 4; lane++) {
+                    inputs[rid_lane(lane)] = (int16_t)d->rings[four + lane];
+                }
+            }
+        }
+        project(d, &model->projection);
+        place_among_branches(d, &model->vocabulary);
+    }
+    set_ruler(&d->ruler, d->descriptors[i % RID_BATCH].values);
+    return &d->descriptors[i % RID_BATCH];
+}
+
+void rid_near_words(uint16_t *words, int count, const rid_descriptor *descriptor,
+                    const rid_ruler *ruler, const rid_vocabulary *vocabulary) {
+    uint64_t branch_keys[BRANCHES_SEARCHED], word_keys[RID_NEAR_WORDS];
+    rid_best branches = {branch_keys, count > 1 ? BRANCHES_SEARCHED : BRANCHES_FILED, 0,
+                         UINT64_MAX};
+    for (uint32_t branch = 0; branch < RID_BRANCHES; branch++) {
+        uint32_t remoteness = (uint32_t)INT32_MAX - (uint32_t)descriptor->closeness[branch];
+        rid_offer(&branches, (uint64_t)remoteness << 32 | branch);
+    }
+    rid_best nearest = {word_keys, count, 0, UINT64_MAX};
+    for (int i = branches.count - 1; i >= 0; i--) {
+        uint32_t first = (uint32_t)branch_keys[i] * RID_LEAVES;
+        for (uint32_t word = first; word < first + RID_LEAVES; word++) {
+            rid_offer(&nearest, rid_distance(ruler, vocabulary->leaves[word]) << 16 | word);
+        }
+    }
+    rid_sort(word_keys, (size_t)count);
+    for (int i = 0; i < count; i++) {
+        words[i] = (uint16_t)word_keys[i];
+    }
+}
+
+rid_posting rid_posting_of(const rid_descriptor *descriptor, rid_point point, uint32_t part,
+                           uint16_t slot) {
+    uint32_t place = part << 26 | point >> 6;
+    rid_posting posting = {.slot = slot, .place = {(uint16_t)place, (uint16_t)(place >> 16)}};
+    for (int i = 0; i < RID_DIMENSIONS; i++) {
+        posting.signs[i / 8] |= (uint8_t)((descriptor->values[i] > 0) << (i % 8));
+    }
+    return posting;
+}

@@ -1,0 +1,98 @@
+#include "lookup.h"
+
+#include "best.h"
+#include "work.h"
+
+enum { MOST_NEAREST = 192, POSTINGS_A_POINT = 1024 };
+
+// What to search: the words of a gallery, or else one run.
+typedef struct {
+    const rid_gallery *gallery;
+    const rid_posting *postings;
+    size_t count;
+} source;
+
+rid_status rid_lookup_open(rid_lookup *lookup, rid_template view, uint32_t part, int matches,
+                           const rid_model *model, rid_work *work) {
+    *lookup = (rid_lookup){.model = model, .matches = RID_TAKE(work, rid_match, matches)};
+    rid_status status = rid_probe_open(&lookup->probe, view, part, work);
+    lookup->nearest = rid_min(matches / rid_max(lookup->probe.point_count, 1), MOST_NEAREST);
+    return status;
+}
+
+static bool live(const rid_gallery *gallery, uint32_t slot) {
+    return gallery == NULL ||
+           (slot < gallery->slots && (gallery->live[slot / 8] >> (slot % 8) & 1));
+}
+
+// The slot comes last in a key, so that it breaks only the ties of identical postings.
+static void scan(rid_best *nearest, const rid_ruler *ruler, const rid_posting *posting,
+                 size_t count, const rid_gallery *gallery) {
+    uint32_t farthest = (uint32_t)(nearest->limit >> 48);
+    for (const rid_posting *end = posting + count; posting < end; posting++) {
+        uint32_t distance = rid_distance(ruler, posting->signs);
+        if (distance <= farthest && live(gallery, posting->slot)) {
+            uint64_t place = rid_posting_place(posting);
+            rid_offer(nearest, (uint64_t)distance << 48 | place << 16 | posting->slot);
+            farthest = (uint32_t)(nearest->limit >> 48);
+        }
+    }
+}
+
+static void scan_words(rid_best *nearest, const rid_ruler *ruler, const uint16_t *words,
+                       const rid_gallery *gallery) {
+    // About twice what a point usually needs: it bounds the work for one among crowded words.
+    size_t allowance = POSTINGS_A_POINT + gallery->fingers / 2, scanned = 0;
+    for (int i = 0; i < RID_NEAR_WORDS && scanned < allowance; i++) {
+        const rid_posting *run;
+        uint32_t cursor = 0;
+        for (size_t count;
+             (count = gallery->postings(gallery->context, &run, &cursor, words[i])) > 0;) {
+            scan(nearest, ruler, run, count, gallery);
+            scanned += count;
+        }
+    }
+}
+
+static rid_match match_of(uint64_t key, int origin) {
+    uint64_t slot = key & 65535, part = (key >> 42) & 31, point = (key >> 16) & 0x3FFFFFF;
+    return slot << 44 | part << 39 | (key >> 48) << 31 | (uint64_t)origin << 26 | point;
+}
+
+static rid_status look(rid_lookup *lookup, int end, source where, rid_work work) {
+    const rid_probe *probe = &lookup->probe;
+    rid_describer *describer = RID_TAKE(&work, rid_describer, 1);
+    if (describer == NULL) {
+        return RID_NO_MEMORY;
+    }
+    end = rid_min(end, probe->point_count);
+    for (int i = lookup->looked_up; i < end; i++) {
+        const rid_descriptor *descriptor =
+            rid_describe(describer, &probe->map, probe->points, i, end, lookup->model);
+        rid_best nearest = {lookup->matches + lookup->count, lookup->nearest, 0,
+                            (uint64_t)RID_FARTHEST << 48};
+        if (where.gallery != NULL) {
+            uint16_t words[RID_NEAR_WORDS];
+            rid_near_words(words, RID_NEAR_WORDS, descriptor, &describer->ruler,
+                           &lookup->model->vocabulary);
+            scan_words(&nearest, &describer->ruler, words, where.gallery);
+        } else {
+            scan(&nearest, &describer->ruler, where.postings, where.count, NULL);
+        }
+        for (int kept = 0; kept < nearest.count; kept++) {
+            lookup->matches[lookup->count++] = match_of(nearest.keys[kept], i);
+        }
+    }
+    lookup->looked_up = end;
+    rid_sort(lookup->matches, (size_t)lookup->count);
+    return RID_OK;
+}
+
+rid_status rid_look_up(rid_lookup *lookup, int end, const rid_gallery *gallery, rid_work work) {
+    return look(lookup, end, (source){.gallery = gallery}, work);
+}
+
+rid_status rid_look_through(rid_lookup *lookup, const rid_posting *postings, size_t count,
+                            rid_work work) {
+    return look(lookup, RID_PROBE_POINTS, (source){.postings = postings, .count = count}, work);
+}

@@ -1,0 +1,23 @@
+#include "plane.h"
+
+static void smooth_line(int32_t *value, int count, int step) {
+    int32_t here = *value, behind = 2 * here;
+    for (int i = 1; i < count; i++, value += step) {
+        int32_t next = value[step], ahead = here + next;
+        *value = (behind + ahead) >> 2;
+        behind = ahead;
+        here = next;
+    }
+    *value = (behind + 2 * here) >> 2;
+}
+
+void rid_smooth(int32_t *plane, int columns, int rows, int passes) {
+    for (int pass = 0; pass < passes; pass++) {
+        for (int y = 0; y < rows; y++) {
+            smooth_line(plane + y * columns, columns, 1);
+        }
+        for (int x = 0; x < columns; x++) {
+            smooth_line(plane + x, rows, columns);
+        }
+    }
+}

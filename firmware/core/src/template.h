@@ -1,0 +1,21 @@
+// Ridge maps as bytes. docs/algorithm.md defines the format.
+#ifndef RID_TEMPLATE_H
+#define RID_TEMPLATE_H
+
+#include "map.h"
+
+enum { RID_TEMPLATE_VERSION = 1, RID_TEMPLATE_HEADER = 4, RID_TEMPLATE_PARTS = 32 };
+
+// Starts a template with no parts, and gives its size.
+size_t rid_template_begin(uint8_t *data);
+
+// The bytes that a map takes as a part.
+size_t rid_part_size(const rid_map *map);
+
+// Adds a map to a template of this size, which must have room, and gives the new size.
+size_t rid_template_append(uint8_t *data, size_t size, const rid_map *map);
+
+// Unpacks a part into `work`: RID_OK, RID_BAD_TEMPLATE or RID_NO_MEMORY. Safe on any bytes.
+rid_status rid_template_unpack(rid_map *map, rid_template finger, uint32_t part, rid_work *work);
+
+#endif

@@ -1,0 +1,20 @@
+// Votes by pose: matches with one part that agree on rotation and position back each other.
+#ifndef RID_VOTE_H
+#define RID_VOTE_H
+
+#include "align.h"
+#include "lookup.h"
+
+// A match, as the anchor of a pose. Candidates sort with the most votes first.
+typedef uint64_t rid_candidate;
+
+// Fills at most `most` candidates, best first, and gives their number.
+int rid_vote(rid_candidate *candidates, int most, const rid_lookup *lookup);
+
+uint16_t rid_candidate_slot(rid_candidate candidate, const rid_lookup *lookup);
+uint8_t rid_candidate_part(rid_candidate candidate, const rid_lookup *lookup);
+
+// The pairs of points that voted for a candidate.
+void rid_candidate_pairs(rid_pairs *pairs, rid_candidate candidate, const rid_lookup *lookup);
+
+#endif
