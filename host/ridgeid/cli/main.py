@@ -26,6 +26,7 @@ COMMANDS: dict[str, str] = {
     "capture": "capture",
     "doctor": "doctor",
     # Models
+    "train": "train",
     # Synthetic prints and evaluation
     "synth": "synth",
     # Distinct features

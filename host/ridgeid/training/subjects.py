@@ -1,0 +1,107 @@
+"""Makes many subjects of each finger: mirrored, stretched, on each sensor, and roughly pressed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridgeid import conditions, core
+from ridgeid.errors import RidgeidError
+from ridgeid.fields import Image, Matrix, rotation
+from ridgeid.images import read_image
+from ridgeid.progress import parallel_map
+from ridgeid.sensors import Sensor
+from ridgeid.touches import Impression
+from ridgeid.training.prints import Prints
+
+# A cohort has every finger once, and its mirror image: on this sensor, enrolled from so many touches.
+COHORTS = (
+    ("fpc1020", 16), ("fpc1011", 4), ("96x96", 16), ("fpc1020", 2), ("160x160", 16),
+    ("fpc1020", 16), ("96x96", 16), ("fpc1020", 4), ("160x160", 8), ("96x96", 16),
+    ("fpc1011", 2), ("fpc1020", 8),
+)  # fmt: skip
+PROBES = 16
+STRETCH, SCALE = 0.06, 0.08  # standard deviations of their logarithms
+SPOILT = 0.15  # the share of probes that are dry, wet or pressed hard
+
+
+@dataclass(frozen=True)
+class Subject:
+    cohort: int
+    sensor: Sensor
+    finger: int
+    mirrored: bool  # a mirror image counts as another finger, and must never match
+    held_out: bool
+    touches: list[bytes]  # views, to enrol
+    probes: list[bytes]  # views of other impressions
+
+
+def make_subjects(
+    fitted: list[Prints], held_out: list[Prints], effort: float, seed: int
+) -> list[Subject]:
+    fingers = fitted + held_out
+    cohorts = range(max(round(len(COHORTS) * effort), 1))
+
+    def of_finger(finger: int) -> list[Subject]:
+        rng = np.random.default_rng([seed, finger])
+        impressions = read_impressions(fingers[finger])
+        subjects = []
+        for cohort in cohorts:
+            name, count = COHORTS[cohort % len(COHORTS)]
+            sensor = Sensor.named(name)
+            for mirrored in (False, True):
+                frames = _cut(impressions, sensor, count, _shape(mirrored, rng), rng)
+                touches, probes = (_views(group, sensor) for group in frames)
+                unseen = finger >= len(fitted)
+                subjects.append(Subject(cohort, sensor, finger, mirrored, unseen, touches, probes))
+        return subjects
+
+    made = parallel_map(of_finger, range(len(fingers)), "cutting touches", "finger")
+    return [subject for subjects in made for subject in subjects if subject.touches]
+
+
+def read_impressions(prints: Prints) -> list[Impression]:
+    impressions = []
+    for path in prints.files:
+        try:
+            impressions.append(Impression(read_image(path), prints.dpi))
+        except ValueError:
+            raise RidgeidError(f"{path} shows no finger") from None
+    return impressions
+
+
+def _shape(mirrored: bool, rng: np.random.Generator) -> Matrix:
+    stretch, scale = np.exp(rng.normal(0, [STRETCH, SCALE]))
+    axis = rotation(rng.uniform(0, 180))
+    shape: Matrix = axis @ np.diag([stretch, 1 / stretch]) @ axis.T * scale
+    return shape * [-1 if mirrored else 1, 1]
+
+
+def _cut(
+    impressions: list[Impression],
+    sensor: Sensor,
+    count: int,
+    shape: Matrix,
+    rng: np.random.Generator,
+) -> tuple[list[Image], list[Image]]:
+    """Frames to enrol from half of the impressions, and probes from the others."""
+    rough = float(rng.choice([0.0, 0.5, 1.0]))
+
+    def touches(indices: np.ndarray, number: int, degrees: float) -> list[Image]:
+        return [
+            impressions[i].touch(sensor, rng, rng.uniform(-degrees, degrees), shape, rough)[0]
+            for i in np.resize(indices, number)
+        ]
+
+    enrolled, probed = np.array_split(rng.permutation(len(impressions)), 2)
+    spoilers = conditions.dry, conditions.wet, conditions.pressed
+    probes = [
+        spoilers[rng.integers(3)](frame, rng, float(rng.uniform(0.3, 1)))
+        if rng.random() < SPOILT
+        else frame
+        for frame in touches(probed, PROBES, 180)
+    ]
+    return touches(enrolled, count, 20), probes
+
+
+def _views(frames: list[Image], sensor: Sensor) -> list[bytes]:
+    return [view for frame in frames if isinstance(view := core.extract(frame, sensor), bytes)]
