@@ -119,7 +119,7 @@ class Gallery:
     def model(self) -> Model:
         from ridgeid.model import Model
 
-        return Model(self._setting("model"))
+        return Model(self._setting("model"), f"the model in {self.path}")
 
     def names(self) -> list[str]:
         return sorted(name for name, _, _ in self.entries())
@@ -127,6 +127,13 @@ class Gallery:
     def entries(self) -> list[tuple[str, bytes, int | None]]:
         """Each finger's name, id and slot, even if its template is damaged."""
         return self._query("SELECT name, id, slot FROM fingers")
+
+    def ids_of(self, name: str) -> list[bytes]:
+        """The fingers of this name: one, unless it was enrolled at several devices."""
+        ids = [id for stored, id, _ in self.entries() if name_key(stored) == name_key(name)]
+        if not ids:
+            raise RidgeidError(f"{self.path}: no finger named {name!r}", "see `ridgeid list`")
+        return ids
 
     def fingers(self) -> list[Finger]:
         """Every finger, oldest first. A damaged one is an error that names it."""
@@ -182,12 +189,9 @@ class Gallery:
         return added
 
     def delete(self, name: str) -> None:
-        """Erases every finger of this name, however its accents are encoded."""
+        """Erases every finger of this name."""
         with self.transaction():
-            ids = [id for stored, id, _ in self.entries() if name_key(stored) == name_key(name)]
-            if not ids:
-                raise RidgeidError(f"{self.path}: no finger named {name!r}", "see `ridgeid list`")
-            self.mark_deleted(ids)
+            self.mark_deleted(self.ids_of(name))
 
     def mark_deleted(self, ids: Iterable[bytes]) -> None:
         """Erases these fingers if they are here, and keeps them out for good."""

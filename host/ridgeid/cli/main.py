@@ -12,6 +12,13 @@ from ridgeid.errors import RidgeidError
 # Command: its module in ridgeid.cli.
 COMMANDS: dict[str, str] = {
     # Fingers
+    "demo": "demo",
+    "enroll": "enroll",
+    "identify": "identify",
+    "list": "fingers",
+    "delete": "fingers",
+    "explain": "explain",
+    "reindex": "fingers",
     # Devices
     "pair": "keys",
     "flash": "transfer",

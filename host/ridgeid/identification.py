@@ -1,0 +1,92 @@
+"""Whose finger is this? Searching a gallery on the host."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgeid import core
+from ridgeid.core import Outcome
+from ridgeid.gallery import Gallery
+from ridgeid.progress import parallel_map
+from ridgeid.reading import Reader, Ridges, Touch
+
+
+@dataclass(frozen=True)
+class Identification:
+    """The answer for one touch."""
+
+    result: Outcome
+    finger: str | None = None  # for a match
+    best: str | None = None  # the best candidate, whatever the threshold
+    score: float | None = None
+    shortlist: tuple[str, ...] = ()  # the finger of each stored part that the index chose
+    penetration: float = 0.0  # their share of all stored parts
+
+
+class Identifier:
+    """A gallery's fingers, indexed in memory as they are now. Threads may share it.
+
+    Touches are frames of the gallery's sensor or, given their `dpi`, scans of any size.
+    """
+
+    def __init__(
+        self, gallery: Gallery, *, dpi: int | None = None, ridges: Ridges | None = None
+    ) -> None:
+        self._reader = Reader(gallery.sensor, dpi, ridges)
+        fingers = gallery.fingers()
+        self._names = [finger.name for finger in fingers]
+        self._templates = [finger.template for finger in fingers]
+        self._index = core.Index(gallery.model, self._templates, gallery.postings(fingers))
+
+    def identify(self, touch: Touch) -> Identification:
+        """The answer for an image file or a 2-D array."""
+        return self._identify(touch, self._reader)
+
+    def identify_all(self, touches: Collection[Touch]) -> Iterator[Identification]:
+        """The answers in order, worked out on every core."""
+        return parallel_map(self.identify, touches, "identifying", "touch")
+
+    def better_ridges(self, touch: Touch) -> Ridges | None:
+        """For a touch that found no match: the other polarity, if it matches when so read."""
+        reader = self._reader.inverted()
+        return reader.ridges if self._identify(touch, reader).finger is not None else None
+
+    @cached_property
+    def _parts(self) -> int:
+        return sum(map(core.parts, self._templates))
+
+    def _identify(self, touch: Touch, reader: Reader) -> Identification:
+        views = reader.views(touch)
+        if isinstance(views, Outcome):
+            return Identification(views)
+        answer, matched = search_views(self._index, views, len(self._names))
+        best = None if answer.slot is None else self._names[answer.slot]
+        return Identification(
+            result=Outcome.MATCH if matched else Outcome.NO_MATCH,
+            finger=best if matched else None,
+            best=best,
+            score=None if best is None else answer.score,
+            shortlist=tuple(self._names[slot] for slot in answer.shortlist),
+            penetration=len(answer.shortlist) / max(self._parts, 1),
+        )
+
+
+def search_views(
+    index: core.Index, views: list[bytes], fingers: int, among: NDArray[np.bool_] | None = None
+) -> tuple[core.Answer, bool]:
+    """The best answer for several views of one finger, and whether it is a match.
+
+    Each view is another chance for a stranger, so the threshold is that of a larger gallery.
+    """
+    answers = [index.search(view, among) for view in views]
+    best = max(answers, key=lambda answer: rank(answer.score))
+    threshold = core.threshold(fingers * len(views))
+    return best, best.outcome == Outcome.MATCH and rank(best.score) >= threshold
+
+
+def rank(score: float | None) -> float:
+    """For comparing scores, where having none is the worst."""
+    return -np.inf if score is None else score

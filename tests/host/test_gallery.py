@@ -1,0 +1,96 @@
+import sqlite3
+import stat
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from ridgeid import Gallery, RidgeidError
+from ridgeid.gallery import Finger
+
+
+def tamper(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(statement)
+
+
+def test_only_the_owner_can_read_it(enrolled):
+    assert stat.S_IMODE(enrolled.stat().st_mode) == 0o600
+    assert list(enrolled.parent.iterdir()) == [enrolled]
+
+
+def test_a_deletion_erases_the_template_and_wins_over_a_restore(gallery, path):
+    ann = gallery.fingers()[0]
+    assert ann.template[100:164] in path.read_bytes()
+    gallery.delete("ann")
+    assert ann.template[100:164] not in path.read_bytes()
+    with Gallery(path) as again:
+        assert again.add([ann]) == []
+        assert (again.names(), again.deletions()) == (["bob", "cyd"], {ann.id})
+
+
+def test_a_name_is_found_however_its_accents_are_encoded(gallery):
+    gallery.add([Finger("Zoe\u0308", gallery.fingers()[0].template)])
+    gallery.delete("Zo\u00eb")
+    assert gallery.names() == ["ann", "bob", "cyd"]
+
+
+def test_adding_the_same_id_updates_it(gallery):
+    ann = replace(gallery.fingers()[0], slot=162)
+    gallery.add([ann])
+    assert len(gallery) == 3 and gallery.fingers()[0] == ann
+
+
+def test_a_failed_transaction_changes_nothing(gallery):
+    before = gallery.fingers()
+    with pytest.raises(RidgeidError, match="too long"), gallery.transaction():
+        gallery.delete("ann")
+        gallery.add([Finger("é" * 65, before[0].template)])
+    assert gallery.fingers() == before and not gallery.deletions()
+
+
+def test_lost_or_damaged_postings_are_made_again(gallery, path):
+    fingers = gallery.fingers()
+    before = gallery.postings(fingers)
+    tamper(path, "UPDATE postings SET data = zeroblob(length(data))")
+    assert gallery.postings(fingers) == before
+
+
+@pytest.mark.parametrize("change", ["template = zeroblob(64)", "slot = 7", "id = x'00'"])
+def test_a_damaged_finger_is_named_and_can_be_deleted(gallery, path, change):
+    tamper(path, f"UPDATE fingers SET {change} WHERE name = 'bob'")
+    with pytest.raises(RidgeidError, match="'bob' is damaged"):
+        gallery.fingers()
+    gallery.delete("bob")
+    assert [finger.name for finger in gallery.fingers()] == ["ann", "cyd"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("PRAGMA application_id = 0", "not a ridgeid gallery"),
+        ("PRAGMA user_version = 99", "format 99"),
+        ("UPDATE settings SET value = zeroblob(9) WHERE key = 'model'", "model fails its checksum"),
+    ],
+)
+def test_a_foreign_or_altered_database_is_refused(path, statement, cause):
+    tamper(path, statement)
+    with pytest.raises(RidgeidError, match=cause), Gallery(path) as gallery:
+        gallery.postings([])
+
+
+@pytest.mark.parametrize("keep", [10, 100, 5000, 16384, -16384, -1])
+def test_a_truncated_file_is_refused_and_left_alone(path, keep):
+    content = path.read_bytes()[:keep]
+    path.write_bytes(content)
+    with pytest.raises(RidgeidError, match=r"truncated|not a ridgeid gallery"):
+        Gallery.create(path)
+    assert path.read_bytes() == content
+
+
+def test_only_an_empty_gallery_changes_its_sensor(path, tmp_path):
+    with pytest.raises(RidgeidError, match="is for fpc1020, not fpc1011"):
+        Gallery.create(path, "fpc1011")
+    Gallery.create(tmp_path / "new").close()
+    with Gallery.create(tmp_path / "new", "fpc1010") as empty:
+        assert empty.sensor.name == "fpc1011"
