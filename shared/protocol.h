@@ -135,7 +135,10 @@ typedef enum {
     RID_COMMAND_UPDATE_WRITE = 68,  // uint32_t offset, bytes; none
     RID_COMMAND_UPDATE_FINISH = 69, // none; none, and the device restarts
 
-    // Distinct features: 80 to 87
+    // Distinct features: 80 to 87. Their structs are in ridgeid_locate.h
+    RID_COMMAND_LOCATE_WRITE = 80, // uint32_t offset, a normalised image and its periods; none
+    RID_COMMAND_LOCATE_RUN = 81,   // rid_locate_request; rid_locate_reply
+    RID_COMMAND_LOCATE_READ = 82,  // none; the next rid_locate_points
 } rid_command;
 
 typedef enum {

@@ -8,9 +8,10 @@ add_library(ridgeid_app STATIC
     hardware.c
     identify.c
     keys.c
+    locate.c
     main.c
     port.c
     throttle.c)
 target_include_directories(ridgeid_app PUBLIC .)
 target_link_libraries(ridgeid_app
-    PUBLIC ridgeid_core ridgeid_ef01 ridgeid_interfaces ridgeid_link ridgeid_store)
+    PUBLIC ridgeid_core ridgeid_ef01 ridgeid_interfaces ridgeid_link ridgeid_locate ridgeid_store)

@@ -144,6 +144,7 @@ app_command command_list, command_check, command_get, command_put, command_delet
     command_deletions;
 app_command command_chip, command_capture, command_image;
 app_command command_update_begin, command_update_write, command_update_finish;
+app_command command_locate_write, command_locate_run, command_locate_read;
 app_command command_blob_begin, command_blob_write, command_blob_commit, command_blob_read;
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "app.h"
 #include "image.h"
+#include "ridgeid_locate.h"
 #include "sensor.h"
 
 enum { WORD = sizeof(uint32_t), ID = RID_FINGER_ID_BYTES, ANY = RID_BODY_BYTES };
@@ -45,6 +46,10 @@ static const struct {
     {RID_COMMAND_UPDATE_FINISH, 0, 0, command_update_finish},
 
     // Distinct features
+    {RID_COMMAND_LOCATE_WRITE, WORD, ANY, command_locate_write},
+    {RID_COMMAND_LOCATE_RUN, sizeof(rid_locate_request), sizeof(rid_locate_request),
+     command_locate_run},
+    {RID_COMMAND_LOCATE_READ, 0, 0, command_locate_read},
 };
 
 static bool permitted(uint32_t command, uint8_t key_number) {

@@ -37,6 +37,7 @@ COMMANDS: dict[str, str] = {
     # Synthetic prints and evaluation
     "synth": "synth",
     # Distinct features
+    "locate": "locate",
     # Clustering
 }
 

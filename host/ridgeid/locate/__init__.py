@@ -1,0 +1,1 @@
+"""Distinct features of a print: `csm` finds them by circular sampling, `tcm` by correlation."""
