@@ -75,7 +75,7 @@ CONDITIONS: dict[str, Callable[[Image, Rng], Image]] = {"dry": dry, "wet": wet, 
 # Each draws a wave from -1 to 1, given two axes in radians of a ridge period.
 PATTERNS: dict[str, Callable[[Plane, Plane, Rng], Plane]] = {
     "blank": lambda u, v, rng: 0 * u,
-    "noise": lambda u, v, rng: grain(rng, u.shape) / 2,
+    "noise": lambda u, v, rng: grain(rng, u.shape) * 0.5,
     "blobs": lambda u, v, rng: grain(rng, u.shape, rng.uniform(1, 4)),
     "stripes": lambda u, v, rng: np.cos(u),
     "plain-ridges": lambda u, v, rng: np.cos(

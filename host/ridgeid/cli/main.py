@@ -36,6 +36,7 @@ COMMANDS: dict[str, str] = {
     "train": "train",
     # Synthetic prints and evaluation
     "synth": "synth",
+    "evaluate": "evaluate",
     # Distinct features
     "locate": "locate",
     # Clustering

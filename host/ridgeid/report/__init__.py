@@ -9,7 +9,6 @@ from pathlib import Path
 import jinja2
 import matplotlib
 import numpy as np
-from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
@@ -45,10 +44,10 @@ class Report:
     @contextmanager
     def plot(self, caption: str, wide: bool = False) -> Iterator[Axes]:
         """Axes to draw on. Labelled lines get a legend."""
-        style = {"axes.prop_cycle": cycler(color=COLOURS), "svg.hashsalt": "ridgeid"}
-        with matplotlib.rc_context(style):
+        with matplotlib.rc_context({"svg.hashsalt": "ridgeid"}):  # the same bytes on every run
             figure = Figure(figsize=(10.4 if wide else 5.2, 3.7), layout="constrained")
             axes = figure.add_subplot(axisbelow=True)
+            axes.set_prop_cycle(color=COLOURS)
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(color="#e6e6e6")
             yield axes

@@ -144,7 +144,7 @@ class Press(Impression):
         places = self._shown_at(skin[:, :2])
         dx, dy = (self._shown_at(tips) - places).T
         shown = np.column_stack([places, np.arctan2(dy, dx) % (2 * np.pi), skin[:, 3]])
-        return shown[self.contact[_pixels(places)]]
+        return np.compress(self.contact[_pixels(places)], shown, axis=0)
 
     def _shown_at(self, skin: Matrix) -> Matrix:
         places = skin

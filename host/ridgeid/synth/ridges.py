@@ -36,7 +36,7 @@ def find_minutiae(wave: Plane, angle: Plane, period: Plane) -> Matrix:
     A minutia is a place around which the ridges' phase winds by a full turn. Its direction, in
     radians, points to the side that has one ridge more.
     """
-    ahead, behind = _steps(angle + np.pi / 2, period / 4)
+    ahead, behind = _steps(angle + np.pi / 2, 0.25 * period)
     quadrature = (_sample(wave, behind) - _sample(wave, ahead)) / 2
     corners = [np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, 1:], np.s_[1:, :-1]]
     # A flow has no sense of forwards, so each square takes that of its first corner.
@@ -55,7 +55,8 @@ def find_minutiae(wave: Plane, angle: Plane, period: Plane) -> Matrix:
     alone = (np.abs(place[:, None] - place) < 0.8 * spacing).sum(axis=1) == 1
     inserted = (place + 0.6 * spacing * np.exp(1j * direction)).astype(np.complex64)[None]
     fork = _sample(wave, (inserted.real, inserted.imag))[0] < 0
-    return np.column_stack([place.real, place.imag, direction % (2 * np.pi), fork])[alone]
+    found = np.column_stack([place.real, place.imag, direction % (2 * np.pi), fork])
+    return np.compress(alone, found, axis=0)
 
 
 def _steps(angle: Plane, length: Plane) -> tuple[Map, Map]:

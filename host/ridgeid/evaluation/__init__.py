@@ -1,0 +1,1 @@
+"""How well a model identifies the fingers of a suite."""
