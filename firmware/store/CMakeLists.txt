@@ -2,10 +2,6 @@
 add_library(ridgeid_flash STATIC flash.c nor.c)
 target_include_directories(ridgeid_flash PUBLIC include)
 
-if(NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/../core/CMakeLists.txt)
-    return()
-endif()
-
 add_library(ridgeid_store STATIC
     blobs.c blocks.c deletions.c entries.c fingers.c gallery.c index.c journal.c merge.c store.c)
 target_include_directories(ridgeid_store PUBLIC ../../shared)

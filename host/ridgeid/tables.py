@@ -1,21 +1,18 @@
 """Tables: a model and a gallery as a device keeps them in flash, written by the device's own C."""
 
-from __future__ import annotations
-
 import mmap
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ridgeid import core
 from ridgeid._native import ffi, lib
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery
+from ridgeid.model import Model
 from ridgeid.progress import track
-
-if TYPE_CHECKING:
-    from ridgeid.model import Model
 
 FLASH_BYTES = 16 << 20
 CAPACITY: int = lib.RID_STORE_FINGERS
@@ -64,10 +61,8 @@ class Tables:
 
     def __init__(self, image: bytearray | mmap.mmap, start: int = lib.LAYOUT_STORE) -> None:
         self._cells = ffi.from_buffer("uint8_t[]", image, require_writable=True)
-        self._scratch = ffi.new("uint32_t[]", lib.RID_WORK_BYTES // 4)
         self._memory = ffi.new("rid_store_memory *")
         self._start = start
-        self.work = (ffi.cast("uint8_t *", self._scratch), lib.RID_WORK_BYTES)
         self.nor = ffi.new("rid_nor *")
         try:
             self.power_up()
@@ -119,10 +114,9 @@ class Tables:
         return [ffi.buffer(id, lib.RID_STORE_ID_BYTES)[:] for id in ids if id]
 
     def add(self, finger: Finger, replace: bool = False) -> None:
-        name = finger.name.encode()
-        buffers = ffi.from_buffer(name), ffi.new("uint8_t[]", finger.template)
+        name = ffi.from_buffer(finger.name.encode())
         number = lib.RID_STORE_ANY_NUMBER if finger.slot is None else finger.slot
-        fields = finger.id, buffers[0], len(name), (buffers[1], len(finger.template)), number
+        fields = finger.id, name, len(name), core.native(finger.template), number
         _check(lib.rid_store_add(self.store, ffi.NULL, ffi.new("rid_record *", fields), replace))
 
     def delete(self, id: bytes) -> None:
@@ -142,8 +136,8 @@ class Tables:
 
     def settle(self) -> None:
         """Does all the work that a device does in the background."""
-        _check(lib.rid_store_catch_up(self.store, self.work))
-        lib.rid_store_settle(self.store, self.work)
+        _check(lib.rid_store_catch_up(self.store, core.work()))
+        lib.rid_store_settle(self.store, core.work())
 
     def load(self, model: Model, fingers: Collection[Finger], deleted: Iterable[bytes]) -> None:
         """Adds a gallery to what is here. Deletions win, and a finger keeps its slot if it can."""
