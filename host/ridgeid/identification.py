@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,28 +37,17 @@ class Identifier:
         self._reader = Reader(gallery.sensor, dpi, ridges)
         fingers = gallery.fingers()
         self._names = [finger.name for finger in fingers]
-        self._templates = [finger.template for finger in fingers]
-        self._index = core.Index(gallery.model, self._templates, gallery.postings(fingers))
-
-    def identify(self, touch: Touch) -> Identification:
-        """The answer for an image file or a 2-D array."""
-        return self._identify(touch, self._reader)
+        templates = [finger.template for finger in fingers]
+        self._index = core.Index(gallery.model, templates, gallery.postings(fingers))
+        self._parts = sum(map(core.parts, templates))
 
     def identify_all(self, touches: Collection[Touch]) -> Iterator[Identification]:
         """The answers in order, worked out on every core."""
         return parallel_map(self.identify, touches, "identifying", "touch")
 
-    def better_ridges(self, touch: Touch) -> Ridges | None:
-        """For a touch that found no match: the other polarity, if it matches when so read."""
-        reader = self._reader.inverted()
-        return reader.ridges if self._identify(touch, reader).finger is not None else None
-
-    @cached_property
-    def _parts(self) -> int:
-        return sum(map(core.parts, self._templates))
-
-    def _identify(self, touch: Touch, reader: Reader) -> Identification:
-        views = reader.views(touch)
+    def identify(self, touch: Touch) -> Identification:
+        """The answer for an image file or a 2-D array."""
+        views = self._reader.views(touch)
         if isinstance(views, Outcome):
             return Identification(views)
         answer, matched = search_views(self._index, views, len(self._names))

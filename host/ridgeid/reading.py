@@ -1,6 +1,6 @@
 """From what a user has (a frame or a scan, as a file or an array) to what the core takes."""
 
-from dataclasses import dataclass, replace
+import logging
 from pathlib import Path
 from typing import Literal
 
@@ -16,20 +16,20 @@ from ridgeid.sensors import DEFAULT_SENSOR, Sensor
 Touch = Path | str | Pixels
 Ridges = Literal["dark", "bright"]
 
+log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
+
 class Reader:
     """Reads frames of a sensor or, given their `dpi`, scans of any size."""
 
-    sensor: Sensor
-    dpi: int | None = None
-    ridges: Ridges | None = None  # by default, as in the sensor's profile
-
-    def __post_init__(self) -> None:
-        if self.dpi is not None and not MIN_DPI <= self.dpi <= MAX_DPI:
-            raise RidgeidError(f"--dpi {self.dpi} is out of range", f"use {MIN_DPI} to {MAX_DPI}")
-        if self.ridges not in (None, "dark", "bright"):
-            raise RidgeidError(f"ridges are 'dark' or 'bright', not {self.ridges!r}")
+    def __init__(self, sensor: Sensor, dpi: int | None = None, ridges: Ridges | None = None):
+        if dpi is not None and not MIN_DPI <= dpi <= MAX_DPI:
+            raise RidgeidError(f"--dpi {dpi} is out of range", f"use {MIN_DPI} to {MAX_DPI}")
+        if ridges not in (None, "dark", "bright"):
+            raise RidgeidError(f"ridges are 'dark' or 'bright', not {ridges!r}")
+        self.sensor, self.dpi = sensor, dpi
+        self._bright = ridges == "bright" if ridges else sensor.bright_ridges
+        self._doubt_polarity = not ridges and not self._bright
 
     def views(self, touch: Touch) -> list[bytes] | Outcome:
         """The touch's usable views, or why it has none."""
@@ -43,14 +43,6 @@ class Reader:
         """The touch as the sensor itself would give it: of a scan, the middle."""
         return self._frames(touch, self.sensor)[0][0]
 
-    def inverted(self) -> "Reader":
-        """The same, for the other polarity."""
-        return replace(self, ridges="dark" if self._bright else "bright")
-
-    @property
-    def _bright(self) -> bool:
-        return self.ridges == "bright" if self.ridges else self.sensor.bright_ridges
-
     def _frames(self, touch: Touch, scan_sensor: Sensor) -> tuple[list[Pixels], Sensor]:
         label, pixels = self._pixels(touch)
         if self.dpi is None or (self.dpi, pixels.shape) == (self.sensor.dpi, self.sensor.shape):
@@ -58,10 +50,12 @@ class Reader:
             frames, sensor = [pixels], self.sensor
         else:
             scan = scans.resample(pixels, self.dpi, scan_sensor)
-            if not self.ridges and not self._bright and scans.has_dark_background(scan):
-                raise RidgeidError(
-                    f"{label}: the polarity is ambiguous, since the scan's background is dark",
-                    "state --ridges bright or --ridges dark",
+            if self._doubt_polarity and scans.has_dark_background(scan):
+                self._doubt_polarity = False  # one warning is enough
+                log.warning(
+                    "%r has a dark background, so its polarity is ambiguous: ridges are read as "
+                    "dark (state --ridges bright or --ridges dark)",
+                    label,
                 )
             frames, sensor = scans.cut_frames(scan, scan_sensor), scan_sensor
         invert = self._bright != sensor.bright_ridges

@@ -50,7 +50,8 @@ def has_dark_background(scan: Pixels) -> bool:
     textured = _textured(blocks)
     if not 0 < textured.mean() < 0.9:
         return False
-    return bool(np.median(blocks[~textured]) < np.quantile(blocks[textured], 0.25))
+    inside = blocks[textured]
+    return bool(np.median(blocks[~textured]) < inside.mean() - 0.75 * inside.std())
 
 
 def _blocks(scan: Pixels) -> Pixels:

@@ -63,11 +63,11 @@ def test_a_name_stays_text(run, tmp_path, touches):
     assert run("list", "--gallery", path, "--json").records[0]["finger"] == name
 
 
-def test_reversed_polarity_gets_a_hint(run, path, touches, tmp_path):
+def test_a_negative_with_its_polarity_stated_scores_as_the_original(run, path, touches, tmp_path):
     write_image(tmp_path / "negative.png", ~read_image(touches["ann"]))
-    command = ["identify", "--gallery", path, tmp_path / "negative.png"]
-    assert "--ridges bright" in run(*command, status=1).stderr
-    run(*command, "--ridges", "bright")
+    command = ["identify", "--gallery", path, "--json"]
+    (negative,) = run(*command, "--ridges", "bright", tmp_path / "negative.png").records
+    assert negative["score"] == run(*command, touches["ann"]).records[0]["score"]
 
 
 @pytest.mark.parametrize(

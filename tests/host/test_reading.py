@@ -51,12 +51,14 @@ def test_an_empty_scan_of_any_shape_has_no_finger(shape):
     assert Reader(DEFAULT_SENSOR, dpi=500).views(np.full(shape, 250, np.uint8)) == "no-finger"
 
 
-def test_what_is_ambiguous_names_its_option(gallery, people):
+def test_what_is_ambiguous_names_its_option(gallery, people, caplog):
     image = scan(people["ann"], 500)
     with pytest.raises(RidgeidError, match="--dpi"):
         Identifier(gallery).identify(image)
-    with pytest.raises(RidgeidError, match="--ridges"):
-        Identifier(gallery, dpi=500).identify(~image)
     with pytest.raises(RidgeidError, match="out of range"):
         Identifier(gallery, dpi=72)
     assert Identifier(gallery, dpi=500, ridges="bright").identify(~image).finger == "ann"
+    assert Identifier(gallery, dpi=500).identify(image).finger == "ann"
+    assert not caplog.text
+    Identifier(gallery, dpi=500).identify(~image)
+    assert "--ridges bright" in caplog.text

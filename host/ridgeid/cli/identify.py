@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ridgeid.cli import options
-from ridgeid.cli.output import emit, warn
+from ridgeid.cli.output import emit
 from ridgeid.errors import RidgeidError
 
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from ridgeid.reading import Ridges
 
 Record = dict[str, Any]
-
-POLARITY_TRIALS = 3  # touches that are read the other way round, when none matched
 
 
 @click.command()
@@ -86,14 +84,8 @@ def _on_host(
         raise RidgeidError("nothing to identify", "name an image or a folder")
     with Gallery(path) as gallery:
         identifier = Identifier(gallery, dpi=dpi, ridges=ridges)
-    any_matched = False
     for image, answer in zip(images, identifier.identify_all(images), strict=True):
-        any_matched |= answer.finger is not None
         yield {"image": str(image), **vars(answer)}
-    if not any_matched:
-        trials = map(identifier.better_ridges, images[:POLARITY_TRIALS])
-        if better := next(filter(None, trials), None):
-            warn(f"the polarity seems the reverse of the gallery's (try --ridges {better})")
 
 
 def _on_device(
