@@ -14,4 +14,4 @@ add_library(ridgeid_app STATIC
     throttle.c)
 target_include_directories(ridgeid_app PUBLIC .)
 target_link_libraries(ridgeid_app
-    PUBLIC ridgeid_core ridgeid_ef01 ridgeid_interfaces ridgeid_link ridgeid_locate ridgeid_store)
+    PUBLIC ridgeid_cluster ridgeid_core ridgeid_ef01 ridgeid_interfaces ridgeid_link ridgeid_locate ridgeid_store)

@@ -3,6 +3,7 @@
 
 #include "app.h"
 #include "board.h"
+#include "ridgeid_cluster.h"
 #include "sensor.h"
 
 static size_t uploaded; // bytes of the frame that came from the host, in order
@@ -20,6 +21,32 @@ int app_capture(app_user user) {
     return sensor_capture();
 }
 
+// Narrows the gallery to the leaves that the view reaches, if a usable cluster tree is flashed.
+static void follow_tree(rid_gallery *gallery, rid_verdict *verdict, rid_template view,
+                        uint8_t *live) {
+    size_t size;
+    uint32_t crc;
+    const uint8_t *data = rid_store_blob(&size, &crc, app_store, RID_BLOB_TREE);
+    const rid_tree *tree;
+    rid_route route;
+    if (!data || rid_tree_open(&tree, data, size, app_model()) != RID_OK ||
+        rid_tree_walk(&route, view, tree, app_model(), app_work) != RID_OK) {
+        return;
+    }
+    memset(live, 0, (gallery->slots + 7) / 8);
+    for (uint16_t slot = 0; slot < gallery->slots; slot++) {
+        rid_record record;
+        if (rid_store_get(&record, app_store, slot) &&
+            rid_tree_admits(tree, &route, (const uint8_t *)record.name, record.name_size)) {
+            live[slot / 8] |= gallery->live[slot / 8] & (uint8_t)(1u << slot % 8);
+        }
+    }
+    gallery->live = live;
+    _Static_assert(sizeof verdict->leaves == sizeof route.leaves, "a verdict holds any route");
+    memcpy(verdict->leaves, route.leaves, sizeof route.leaves);
+    verdict->leaf_count = route.count;
+}
+
 static rid_status search_frame(rid_answer *answer, rid_verdict *verdict) {
     rid_template view = {app_scratch, 0};
     rid_status status =
@@ -28,7 +55,7 @@ static rid_status search_frame(rid_answer *answer, rid_verdict *verdict) {
         return status;
     }
     rid_gallery gallery = rid_store_gallery(app_store);
-    (void)verdict;
+    follow_tree(&gallery, verdict, view, app_scratch + RID_VIEW_BYTES);
     return rid_search(answer, view, &gallery, app_model(), app_work);
 }
 

@@ -10,7 +10,7 @@ add_link_options(-fsanitize=address,undefined,fuzzer)
 include(${root}/tools/cmake/binding.cmake)
 include(${root}/tools/cmake/sensors.cmake)
 
-foreach(folder core store)
+foreach(folder core core/cluster store)
     add_subdirectory(${root}/firmware/${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 # Tracing the loops over sectors, slots and pixels would take most of the time, and tell the fuzzer nothing.

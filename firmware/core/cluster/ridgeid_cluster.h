@@ -1,7 +1,7 @@
 // Cluster trees: a whole touch becomes one histogram, which walks a tree to the leaves to search.
 //
 // A tree only narrows a search: clear the `live` bit of each finger that rid_tree_admits turns
-// away, then call rid_search. docs/clustering.md gives the format.
+// away, then call rid_search. tree_format.h gives the stored form.
 #ifndef RIDGEID_CLUSTER_H
 #define RIDGEID_CLUSTER_H
 
@@ -9,10 +9,8 @@
 
 enum {
     RID_HISTOGRAM_BINS = 12, // of orientation and of frequency
-    RID_TREE_VERSION = 1,
     RID_TREE_LEAVES = 256,
     RID_TREE_VISITS = 16,
-    RID_TREE_ONE = 2048, // a bin that holds a whole histogram, at a weight of one
 };
 
 typedef enum {
@@ -20,13 +18,6 @@ typedef enum {
     RID_FEATURE_FREQUENCY = 1,
     RID_FEATURE_WORDS = 2,
 } rid_feature;
-
-// How a branch prices a histogram. Euclidean, cosine and SVM routing all come down to a plane.
-typedef enum {
-    RID_RULE_PLANE = 0,
-    RID_RULE_EARTH_MOVER = 1,
-    RID_RULE_JACCARD = 2,
-} rid_rule;
 
 // Used in place, and aligned to 4 bytes.
 typedef struct rid_tree rid_tree;
@@ -37,7 +28,7 @@ typedef struct {
     uint8_t leaves[RID_TREE_VISITS];
 } rid_route;
 
-// Fills `bins` counts from a view's first part. Orientation and frequency have RID_HISTOGRAM_BINS.
+// Fills `bins` counts from a view. Orientation and frequency have RID_HISTOGRAM_BINS.
 // Words have RID_WORDS, or a divisor of it, which pools neighbours in the vocabulary tree.
 rid_status rid_histogram(uint32_t *counts, uint32_t bins, rid_feature feature, rid_template view,
                          const rid_model *model, rid_work work);

@@ -40,6 +40,7 @@ COMMANDS: dict[str, str] = {
     # Distinct features
     "locate": "locate",
     # Clustering
+    "cluster": "cluster",
 }
 
 

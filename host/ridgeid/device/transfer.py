@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import Path
 
 from ridgeid._native import lib
+from ridgeid.cluster.tree import Tree
 from ridgeid.device.client import Device, Entry
 from ridgeid.device.line import Line
 from ridgeid.device.pairing import claim
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery, name_key
-from ridgeid.limits import check_count
 from ridgeid.progress import meter, track
 from ridgeid.tables import check_fit
 
@@ -121,12 +121,7 @@ def preload(port: str, path: Path | str) -> None:
 
 def read_tree(path: Path | None, gallery: Gallery) -> bytes:
     """A cluster tree that a device with this gallery can use."""
-    if path is None:
-        return b""
-    with path.open("rb") as file:
-        tree = file.read(lib.RID_STORE_BLOB_BYTES + 1)
-    check_count(len(tree), lib.RID_STORE_BLOB_BYTES, f"bytes in {path}")
-    return tree
+    return Tree.load(path, gallery.model).data if path else b""
 
 
 def _open_gallery(device: Device, path: Path | str) -> Gallery:

@@ -1,0 +1,81 @@
+"""The thesis's ground truth file: how much of each probe its finger's enrolled touches cover."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from ridgeid.cluster.distances import Floats
+from ridgeid.errors import RidgeidError
+
+# An image's path, a colon if the touch is an enrolled one, and numbers.
+ROW = re.compile(
+    r'"?(?P<image>.*\.[A-Za-z]\w*)"?(?:[\s,;]*(?P<enrolled>:)|(?![^\s,;]))(?P<cells>.*)'
+)
+CELL = re.compile(r"[^\s,;]+")
+MOST_LINE = 20_000  # characters
+
+
+def read_overlaps(path: Path, probes: Sequence[Path], touches: Sequence[int]) -> Floats:
+    """Shares from 0 to 1, probe after probe. `touches` says how many each probe's finger has.
+
+    A row may name its probe by any end of the path that fits no other. Enrolled touches' rows,
+    which have a colon before their alignment, are not needed for the scores; nor is the heading.
+    """
+    endings = defaultdict(list)
+    for number, probe in enumerate(probes):
+        for length in (1, 2, 3):
+            endings[probe.parts[-length:]].append(number)
+
+    rows: dict[int, list[float]] = {}
+    for line_number, line in enumerate(_lines(path), start=1):
+        if not CELL.search(line) or line.startswith("#") or "overlap in %" in line.lower():
+            continue
+        try:
+            row = ROW.fullmatch(line) if len(line) <= MOST_LINE else None
+            if not row:
+                raise ValueError("expected an image's path, then percentages")
+            if row["enrolled"]:
+                continue
+            number = _probe_named(row["image"], endings)
+            if number in rows:
+                raise ValueError(f"a second row for {row['image']}")
+            rows[number] = _shares(CELL.findall(row["cells"]), touches[number])
+        except ValueError as error:
+            raise RidgeidError(f"{path}, line {line_number}: {error}") from None
+
+    missing = [probe for number, probe in enumerate(probes) if number not in rows]
+    if missing:
+        raise RidgeidError(
+            f"{path} has no row for {len(missing)} of the probes, first {missing[0]}"
+        )
+    return np.concatenate([rows[number] for number in range(len(probes))])
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
+    except UnicodeDecodeError:
+        raise RidgeidError(f"{path} is not UTF-8 text", "save it as UTF-8") from None
+
+
+def _probe_named(image: str, endings: dict[tuple[str, ...], list[int]]) -> int:
+    # A probe's own path is probe/<finger>/<image>; the suite may have moved since. A Windows path
+    # splits at either kind of slash.
+    fitting = endings.get(PureWindowsPath(image).parts[-3:], [])
+    if not fitting:
+        raise ValueError(f"{image} is not a probe of this suite")
+    if len(fitting) > 1:
+        raise ValueError(f"{image} fits {len(fitting)} probes; write probe/<finger>/<image>")
+    return fitting[0]
+
+
+def _shares(cells: list[str], touches: int) -> list[float]:
+    if len(cells) != touches:
+        raise ValueError(f"{len(cells)} overlaps, but the finger has {touches} enrolled touches")
+    for cell in cells:
+        if not re.fullmatch(r"\d+(\.\d*)?%?", cell) or float(cell.rstrip("%")) > 100:
+            raise ValueError(f"{cell} is not a percentage from 0 to 100")
+    return [float(cell.rstrip("%")) / 100 for cell in cells]
