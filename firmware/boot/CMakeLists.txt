@@ -1,7 +1,4 @@
 # The portable half of updates. The bootloader itself is linked in firmware/CMakeLists.txt.
-if(NOT TARGET ridgeid_link OR NOT TARGET ridgeid_store)
-    return()
-endif()
 add_library(ridgeid_boot STATIC install.c slots.c)
 target_include_directories(ridgeid_boot PUBLIC . ../../shared)
 target_link_libraries(ridgeid_boot PUBLIC ridgeid_flash PRIVATE ridgeid_core ridgeid_link)

@@ -1,7 +1,4 @@
 # Runs the cross build in firmware/ for each processor, and puts its images into the package.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/firmware/app/CMakeLists.txt OR NOT TARGET ridgeid_boot)
-    return()
-endif()
 include(ExternalProject)
 
 set(RIDGEID_CPUS cortex-m4 cortex-m0plus CACHE STRING "The processors to build firmware for")

@@ -16,8 +16,8 @@ uint32_t board_running_slot(void) {
 }
 
 void cortex_m_reset(void) {
-    memcpy(link_data, link_data_source, link_data_end - link_data);
-    memset(link_bss, 0, link_bss_end - link_bss);
+    memcpy(link_data, link_data_source, (uintptr_t)link_data_end - (uintptr_t)link_data);
+    memset(link_bss, 0, (uintptr_t)link_bss_end - (uintptr_t)link_bss);
     board_start();
     main();
     board_reboot();

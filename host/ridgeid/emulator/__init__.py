@@ -84,7 +84,7 @@ class Emulator:
         wire, far_end = socket.socketpair()
         with far_end, self._log.open("wb") as log:
             process = subprocess.Popen(
-                command, stdin=far_end, stdout=log, stderr=log, pass_fds=[self._state.lock]
+                command, stdin=far_end.fileno(), stdout=log, stderr=log, pass_fds=[self._state.lock]
             )
         self._bench = Bench(wire, self._line, self.chip, wipe, cut_after)
         thread = threading.Thread(target=self._bench.run, name="bench", daemon=True)
