@@ -12,7 +12,7 @@
 enum {
     RID_STORE_BYTES = 19968,  // of RAM
     RID_STORE_BLOCK = 65536,  // a region starts and ends on a multiple of this
-    RID_STORE_FINGERS = 2048, // the capacity, in a region of 14.75 MB or more
+    RID_STORE_FINGERS = 2048, // the capacity, in a region of 14.5 MB or more
     RID_STORE_SLOTS = 2304,   // slots are below this
     RID_STORE_ID_BYTES = 16,
     RID_STORE_NAME_BYTES = 128,
