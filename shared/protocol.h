@@ -105,7 +105,7 @@ typedef enum {
     RID_COMMAND_INFO = 16,       // none; rid_info
     RID_COMMAND_SET_CONFIG = 17, // rid_config; none
     RID_COMMAND_SET_BAUD = 18,   // uint32_t, or 0 for the resting rate; none
-    RID_COMMAND_SETTLE = 19,     // none; rid_backlog
+    RID_COMMAND_SETTLE = 19,     // one byte: 1 for all background work, 0 for indexing; rid_backlog
 
     RID_COMMAND_WRITE_FRAME = 24, // uint32_t offset, pixels; none
     RID_COMMAND_READ_FRAME = 25,  // uint32_t offset; pixels
@@ -201,7 +201,7 @@ typedef struct {
 
 typedef struct {
     uint32_t waiting; // fingers yet to be indexed
-    uint32_t more;    // 1 if there is background work of any kind
+    uint32_t more;    // 1 if there is more of the work that was asked for
 } rid_backlog;
 
 // A name follows, padded with zeros to a multiple of 4 bytes.

@@ -20,7 +20,7 @@ static const struct {
     {RID_COMMAND_INFO, 0, 0, command_info},
     {RID_COMMAND_SET_CONFIG, sizeof(rid_config), sizeof(rid_config), command_set_config},
     {RID_COMMAND_SET_BAUD, WORD, WORD, command_set_baud},
-    {RID_COMMAND_SETTLE, 0, 0, command_settle},
+    {RID_COMMAND_SETTLE, 1, 1, command_settle},
     {RID_COMMAND_WRITE_FRAME, WORD, ANY, command_write_frame},
     {RID_COMMAND_READ_FRAME, WORD, WORD, command_read_frame},
     {RID_COMMAND_IDENTIFY, 0, 0, command_identify},

@@ -143,14 +143,18 @@ rid_reply command_deletions(app_call *call) {
 }
 
 rid_reply command_settle(app_call *call) {
+    bool fully = call->body[0] == 1;
     uint32_t start = board_millis();
-    bool more = true;
-    while (more && board_millis() - start < SETTLE_MS) {
-        more = rid_store_step(app_store, app_work);
+    rid_backlog backlog = {.more = true};
+    for (;;) {
+        rid_store_report report;
+        rid_store_describe(&report, app_store);
+        backlog.waiting = report.waiting;
+        backlog.more = backlog.more && (fully || report.waiting > 0);
+        if (!backlog.more || board_millis() - start >= SETTLE_MS) {
+            app_reply(call, &backlog, sizeof backlog);
+            return RID_REPLY_OK;
+        }
+        backlog.more = rid_store_step(app_store, app_work);
     }
-    rid_store_report report;
-    rid_store_describe(&report, app_store);
-    rid_backlog backlog = {report.waiting, more};
-    app_reply(call, &backlog, sizeof backlog);
-    return RID_REPLY_OK;
 }

@@ -17,7 +17,7 @@ def spread(number):
 
 def test_each_touch_gets_feedback_and_another_finger_cannot_join(emulated):
     first, second, third = spread(0)
-    sliver = conditions.sliver(second, np.random.default_rng(0), share=0.15)
+    sliver = conditions.sliver(second, np.random.default_rng(0), share=0.05)
     frames = [first, first, touch(STRANGER), second, sliver, third]
     with emulated.open() as device:
         feedback = enroll(emulated.emulator, device, "ann", frames, touches=3)

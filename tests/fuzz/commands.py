@@ -35,7 +35,7 @@ def seeds():
         + step(lib.RID_COMMAND_IDENTIFY),
         step(lib.RID_COMMAND_PUT, entry + b"name" + template(5))
         + step(lib.RID_COMMAND_DELETE, b"\1".ljust(16, b"\0"))
-        + step(lib.RID_COMMAND_SETTLE)
+        + step(lib.RID_COMMAND_SETTLE, b"\1")
         + step(lib.RID_COMMAND_GET, b"new".ljust(16, b"\0"))
         + step(lib.RID_COMMAND_DELETIONS, word(0)),
         step(lib.RID_COMMAND_BLOB_BEGIN, tree)

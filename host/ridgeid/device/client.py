@@ -307,10 +307,11 @@ class Device:
         before = None
         with meter("indexing on the device", None, "finger") as advance:
             while True:
-                backlog, _ = wire.unpack("rid_backlog", self.call(lib.RID_COMMAND_SETTLE))
+                reply = self.call(lib.RID_COMMAND_SETTLE, bytes([fully]))
+                backlog, _ = wire.unpack("rid_backlog", reply)
                 advance((before or backlog.waiting) - backlog.waiting)
                 before = backlog.waiting
-                if not backlog.more or not (fully or backlog.waiting):
+                if not backlog.more:
                     return
 
     def _pages(self, command: int) -> Iterator[bytes]:
