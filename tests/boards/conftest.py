@@ -19,11 +19,13 @@ def own_keys(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path, monkeypatch):
     """Starts an emulated device, paired but with no model."""
     with ExitStack() as stack:
 
         def start(sensor="fpc1020", board="mps2-an386"):
+            if board == "rp2040":  # rp2040js is ten times slower than the part
+                monkeypatch.setattr("ridgeid.device.line.SILENCE_SECONDS", 60.0)
             emulator = stack.enter_context(
                 Emulator(tmp_path / "state", Sensor.named(sensor), board)
             )

@@ -10,7 +10,7 @@ add_link_options(-fsanitize=address,undefined,fuzzer)
 include(${root}/tools/cmake/binding.cmake)
 include(${root}/tools/cmake/sensors.cmake)
 
-foreach(folder core core/cluster store)
+foreach(folder core core/cluster store link boot)
     add_subdirectory(${root}/firmware/${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 # Tracing the loops over sectors, slots and pixels would take most of the time, and tell the fuzzer nothing.
@@ -38,3 +38,4 @@ ridgeid_fuzz(templates)
 ridgeid_fuzz(models LIBRARIES ridgeid_stages)
 ridgeid_fuzz(tables LIBRARIES ridgeid_store)
 ridgeid_fuzz(records LIBRARIES ridgeid_store)
+ridgeid_fuzz(updates LIBRARIES ridgeid_boot ridgeid_link)
