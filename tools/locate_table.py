@@ -272,7 +272,7 @@ def print_row(cells: Sequence[str], heading: bool = False) -> None:
 
 @click.command(help=__doc__)
 @click.argument("suite", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--fingers", type=click.IntRange(1), default=60, help="Synthetic fingers.")
+@click.option("--fingers", type=click.IntRange(1), default=40, help="Synthetic fingers.")
 def main(suite: Path, fingers: int) -> None:
     model = Model.bundled()
     basis = model.locate_basis

@@ -14,6 +14,7 @@ static int32_t dot(const int8_t *a, const int8_t *b, int stride) {
     int32_t sum = 0;
     for (int y = -PATCH; y <= PATCH; y++) {
         const int8_t *row_a = a + (ptrdiff_t)y * stride, *row_b = b + (ptrdiff_t)y * stride;
+#pragma GCC unroll 11
         for (int x = -PATCH; x <= PATCH; x++) {
             sum += row_a[x] * row_b[x];
         }
@@ -37,7 +38,7 @@ static void erase_segment(uint32_t rows[SHIFTS + 2], int first) {
     segment[first] = rows[first] & (0 - rows[first]);
     for (bool growing = true; growing;) {
         growing = false;
-        for (int y = first; y <= SHIFTS; y++) {
+        for (int y = 1; y <= SHIFTS; y++) {
             uint32_t near = segment[y - 1] | segment[y] | segment[y + 1];
             uint32_t reached = rows[y] & (near << 1 | near | near >> 1);
             segment[y] |= reached;

@@ -76,6 +76,7 @@ static void count(tally *bins, const uint8_t *map, int stride, box area, int ste
 
 static void fullest_first(uint16_t histogram[RID_LOCATE_BINS], const tally *bins) {
     unsigned fullest = 0, total = 0;
+#pragma GCC unroll 16
     for (unsigned i = 0; i < RID_LOCATE_BINS; i++) {
         fullest = bins->counts[i] > bins->counts[fullest] ? i : fullest;
         total += bins->counts[i];

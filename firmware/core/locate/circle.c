@@ -56,6 +56,7 @@ static bool add_sample(rid_circle *circle, size_t capacity, int stride, int32_t 
             return false;
         }
         circle->reach = rid_max(circle->reach, rid_max(rid_abs(dx), rid_abs(dy)));
+#pragma GCC unroll 14
         for (int k = 0; k < 2 * RID_LOCATE_HARMONICS; k++) {
             tap->weights[k] += (int16_t)rid_round(weight * waves[k], 20); // 12 + 17 bits
         }
@@ -102,8 +103,10 @@ static inline uint32_t power(const rid_circle *circle, const int8_t *centre, int
                              int sign) {
     int32_t real = 128, imaginary = 128;
     int k = 2 * (harmonic - FIRST_HARMONIC);
-    for (const rid_circle_tap *tap = circle->taps, *end = tap + circle->count; tap < end; tap++) {
-        int32_t pair = centre[tap->offset] + sign * centre[-tap->offset];
+    const rid_circle_tap *tap = circle->taps;
+#pragma GCC unroll 8
+    for (int left = circle->count; left > 0; left--, tap++) {
+        int32_t pair = centre[tap->offset] + sign * *(centre - tap->offset);
         real += pair * tap->weights[k];
         imaginary += pair * tap->weights[k + 1];
     }
@@ -113,6 +116,9 @@ static inline uint32_t power(const rid_circle *circle, const int8_t *centre, int
 }
 
 uint32_t rid_circle_power(const rid_circle *circle, const int8_t *centre, int harmonic) {
+    if (harmonic == 3) { // every place needs this one, so it gets a loop of its own
+        return power(circle, centre, 3, -1);
+    }
     return harmonic % 2 ? power(circle, centre, harmonic, -1) : power(circle, centre, harmonic, 1);
 }
 

@@ -1,5 +1,6 @@
 """`ridgeid locate`."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from ridgeid.locate.tcm import Outliers
 
 
-def _choice(name: str, choices: str, text: str) -> Any:
+def _choice(name: str, choices: str, text: str) -> Callable[[options.Command], options.Command]:
     """An option of one method, None unless it is given. Its first choice is the default."""
     names = choices.split()
     return click.option(name, type=click.Choice(names), help=f"{text}  [default: {names[0]}]")

@@ -38,7 +38,7 @@ class RidgeImage:
     @property
     def period_map(self) -> NDArray[np.float32]:
         """The ridge period at each pixel, or 0 without contact."""
-        periods = self.periods / np.float32(lib.RID_LOCATE_PIXEL)
+        periods = np.asarray(self.periods / lib.RID_LOCATE_PIXEL, np.float32)
         return periods.repeat(CELL, axis=0).repeat(CELL, axis=1)
 
     @property

@@ -13,6 +13,7 @@ from ridgeid.errors import RidgeidError
 from ridgeid.locate.image import RidgeImage
 from ridgeid.locate.result import Located, check_cluster
 from ridgeid.locate.spectrum import SIDE, Band, find_band
+from ridgeid.progress import track
 
 FREQUENCIES = ORIENTATIONS = 8
 REACH = 5  # templates are 11x11
@@ -111,22 +112,23 @@ def features(image: RidgeImage, options: Options, band: Band) -> NDArray[np.floa
     factors = template_factors(options, band).astype(np.complex64)
     nearest = _nearest_frequency(image, band) if options.local_frequency else None
     sums = np.zeros((ORIENTATIONS, image.height, image.width), np.float32)
-    for frequency, orientation in np.ndindex(FREQUENCIES, ORIENTATIONS):
+    for frequency, orientation in track(list(np.ndindex(FREQUENCIES, ORIENTATIONS)), "templates"):
         column, row = map(fft.fft, factors[frequency, orientation], shape)
         response = fft.ifft2(spectrum * np.outer(column, row), overwrite_x=True)
-        power = np.roll(response.real**2 + response.imag**2, -REACH, (0, 1))
-        power = power[: image.height, : image.width]
+        power = np.abs(response[REACH : image.height, REACH : image.width]) ** 2
+        if nearest is not None:
+            power *= nearest[:-REACH, :-REACH] == frequency
         plane = orientation if options.sums_over == "frequency" else frequency
-        sums[plane] += power if nearest is None else power * (nearest == frequency)
+        sums[plane, :-REACH, :-REACH] += power
     return sums
 
 
 def principal_components(vectors: NDArray[np.float32]) -> NDArray[np.float64]:
     """The first two, in standard deviations. One without variance is 0."""
-    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
+    centred = vectors - vectors.mean(axis=0, dtype=np.float64).astype(vectors.dtype)
     variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
     spread = np.sqrt(variances[:-3:-1].clip(min=0))
-    return np.asarray(centred @ axes[:, :-3:-1] / np.where(spread > 1, spread, np.inf))
+    return np.asarray(centred @ axes[:, :-3:-1] / np.where(spread > 1, spread, np.inf), np.float64)
 
 
 def _frequencies(band: Band) -> NDArray[np.float64]:
@@ -136,4 +138,4 @@ def _frequencies(band: Band) -> NDArray[np.float64]:
 def _nearest_frequency(image: RidgeImage, band: Band) -> NDArray[np.intp]:
     bank = _frequencies(band)
     local = SIDE / image.period_map.clip(min=1)
-    return np.searchsorted((bank[1:] + bank[:-1]) / 2, local)
+    return np.asarray(np.searchsorted((bank[1:] + bank[:-1]) / 2, local))
