@@ -10,7 +10,7 @@ add_link_options(-fsanitize=address,undefined,fuzzer)
 include(${root}/tools/cmake/binding.cmake)
 include(${root}/tools/cmake/sensors.cmake)
 
-foreach(folder core core/cluster store link boot)
+foreach(folder core core/cluster core/locate store link boot ef01 app)
     add_subdirectory(${root}/firmware/${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 # Tracing the loops over sectors, slots and pixels would take most of the time, and tell the fuzzer nothing.
@@ -39,3 +39,10 @@ ridgeid_fuzz(models LIBRARIES ridgeid_stages)
 ridgeid_fuzz(tables LIBRARIES ridgeid_store)
 ridgeid_fuzz(records LIBRARIES ridgeid_store)
 ridgeid_fuzz(updates LIBRARIES ridgeid_boot ridgeid_link)
+
+# The whole application, on a board in plain memory.
+target_compile_options(ridgeid_mbedtls PRIVATE -fno-sanitize=fuzzer-no-link)
+foreach(name frames commands)
+    ridgeid_fuzz(${name} SOURCES desktop_board.c LIBRARIES ridgeid_app)
+    ridgeid_use_sensor(fuzz_${name} 96x96)
+endforeach()

@@ -3,7 +3,6 @@
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -11,8 +10,6 @@ from pathlib import Path
 from ridgeid._native import lib
 from ridgeid.cluster.tree import Tree
 from ridgeid.device.client import Device, Entry
-from ridgeid.device.line import Line
-from ridgeid.device.pairing import claim
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery, name_key
 from ridgeid.progress import meter, track
@@ -108,15 +105,6 @@ def sync(
         except RidgeidError as error:
             results[number] = error
     return [results[number] for number in range(len(devices))]
-
-
-def preload(port: str, path: Path | str) -> None:
-    """Pairs a device if it is new, and flashes it."""
-    with Gallery(path) as gallery, closing(Line(port)) as line:
-        claim(line)
-        device = Device(line)
-        flash(device, gallery)
-        device.settle()
 
 
 def read_tree(path: Path | None, gallery: Gallery) -> bytes:
