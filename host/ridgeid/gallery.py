@@ -142,7 +142,7 @@ class Gallery:
             "SELECT checksum, name, template, id, slot FROM fingers ORDER BY rowid"
         ):
             finger = Finger(*fields)
-            if not isinstance(finger.template, bytes) or finger.checksum != checksum:
+            if finger.checksum != checksum:
                 raise RidgeidError(
                     f"{self.path}: the record of {finger.name!r} is damaged",
                     "delete that finger, and enrol it again",
@@ -247,6 +247,8 @@ class Gallery:
         # SQLite notices missing pages, but reads the missing end of a page as zeros.
         if self.path.stat().st_size % self._pragma("page_size"):
             raise self._damaged("it is truncated")
+        if self._query("PRAGMA quick_check(1)") != [("ok",)]:
+            raise self._damaged("it is overwritten")
         self._query("PRAGMA foreign_keys = ON")
         self._query("PRAGMA secure_delete = ON")  # overwrite a deleted template
 
@@ -267,8 +269,11 @@ class Gallery:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", None)
+        except sqlite3.ProgrammingError:
+            raise  # the caller used it after closing it, or from another thread
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            # An error without a code is text in the file that does not decode.
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
             if code == sqlite3.SQLITE_NOTADB:
                 raise self._foreign() from None
             if code == sqlite3.SQLITE_CORRUPT:

@@ -1,5 +1,6 @@
 """Image files as arrays of one byte a pixel."""
 
+import logging
 import warnings
 from pathlib import Path
 
@@ -18,6 +19,7 @@ SAMPLE_BITS = (8, 10, 12, 16, 32)  # converters' depths, whatever the file's con
 
 # Pillow warns of huge and damaged files, for which we have errors of our own.
 warnings.filterwarnings("ignore", module=r"PIL\.")
+logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 
 def read_image(path: Path | str, sensor: Sensor | None = None) -> Pixels:

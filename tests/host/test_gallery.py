@@ -1,11 +1,15 @@
+import random
 import sqlite3
 import stat
+import zlib
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from ridgeid import Gallery, RidgeidError
+from ridgeid import Gallery, Identifier, Model, RidgeidError, core
+from ridgeid._native import ffi
 from ridgeid.gallery import Finger
 
 
@@ -86,6 +90,44 @@ def test_a_truncated_file_is_refused_and_left_alone(path, keep):
     with pytest.raises(RidgeidError, match=r"truncated|not a ridgeid gallery"):
         Gallery.create(path)
     assert path.read_bytes() == content
+
+
+def test_a_flipped_bit_is_harmless_or_an_error(gallery, path, tmp_path):
+    content, expected = path.read_bytes(), gallery.fingers()
+    page_edges = [at for at, byte in enumerate(content) if byte and (at + 900) % 16384 < 1020]
+    rng, refused = random.Random(0), 0
+    for at in rng.sample(page_edges, 150):
+        damaged = bytearray(content)
+        damaged[at] ^= 1 << rng.randrange(8)
+        (tmp_path / "damaged").write_bytes(damaged)
+        try:
+            with Gallery(tmp_path / "damaged") as opened:
+                assert opened.names() and opened.fingers() == expected
+                Identifier(opened)
+        except RidgeidError:
+            refused += 1
+    assert refused > 50
+
+
+def test_fingers_outlive_their_model(run, path, touches, tmp_path):
+    """Under the same model with its descriptor's values reversed, every old posting is wrong."""
+    data = bytearray(Model.bundled().data)
+    model = ffi.from_buffer("rid_model *", data)
+    for field in ("output_weights", "output_biases", "output_scales"):
+        array = getattr(model.projection, field)
+        rows = np.frombuffer(ffi.buffer(array), np.uint8).reshape(len(array), -1)
+        rows[:] = rows[::-1].copy()
+    model.checksum = zlib.crc32(data[ffi.offsetof("rid_model", "projection") :])
+    other = Model(data)
+    other.save(tmp_path / "other.model")
+
+    with Gallery(path) as gallery:
+        fingers, before = gallery.fingers(), gallery.postings(gallery.fingers())
+        run("reindex", "--gallery", path, "--model", tmp_path / "other.model")
+        assert (gallery.model.id, gallery.fingers()) == (other.id, fingers)
+        fresh = [core.postings(finger.template, other) for finger in fingers]
+        assert gallery.postings(fingers) == fresh != before
+        assert Identifier(gallery).identify(touches["bob"]).finger == "bob"
 
 
 def test_only_an_empty_gallery_changes_its_sensor(path, tmp_path):

@@ -17,7 +17,7 @@ PATH = click.Path(path_type=Path)
 
 
 def _option(name: str, defaults: dict[str, Any], **settings: Any) -> Callable[[Command], Command]:
-    environment = {"envvar": f"RIDGEID_{name.upper()}", "show_envvar": True}
+    environment: dict[str, Any] = {"envvar": f"RIDGEID_{name.upper()}", "show_envvar": True}
     return click.option(f"--{name}", **environment | defaults | settings)
 
 
