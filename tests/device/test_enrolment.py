@@ -42,6 +42,13 @@ def test_an_abandoned_enrolment_leaves_nothing_behind(emulated):
     assert emulated.emulator.flash.read_bytes() == before
 
 
+def test_a_finger_with_nothing_more_to_show_is_enrolled(emulated):
+    with emulated.open() as device:
+        feedback = enroll(emulated.emulator, device, "ann", spread(0), touches=8, patience=3)
+        assert (feedback[-1].advice, feedback[-1].touches) == (Advice.MOVE, 3)
+        assert names(device) == ["ann"]
+
+
 def test_a_duplicate_is_refused_by_name(emulated):
     with emulated.open() as device:
         device.put(finger(0))

@@ -13,6 +13,7 @@ from ridgeid.errors import RidgeidError
 from ridgeid.limits import check_name
 
 TOUCHES = 8
+FEWEST_TOUCHES = 3  # do if the finger goes on showing nothing new, as a small one may
 PATIENCE_SECONDS = 30.0  # with no touch kept, after which the enrolment is abandoned
 POLL_SECONDS = 0.1
 
@@ -68,7 +69,8 @@ def run(
         feedback = Feedback(Advice(reply.advice), reply.touches, touches, reply.area)
         if on_feedback and feedback != shown:
             on_feedback(shown := feedback)
-        if reply.touches == touches or not reply.room:
+        stalled = feedback.advice == Advice.MOVE and time.monotonic() - kept_at > patience / 3
+        if reply.touches >= (FEWEST_TOUCHES if stalled else touches) or not reply.room:
             return link.call(lib.RID_COMMAND_ENROL_FINISH)
         if feedback.advice == Advice.KEPT:
             kept_at = time.monotonic()
