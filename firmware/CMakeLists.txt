@@ -11,11 +11,15 @@ include(../tools/cmake/board.cmake)
 
 # Compiled once, for all boards and sensors.
 foreach(folder core core/locate core/cluster store link boot ef01 app)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder} EXCLUDE_FROM_ALL)
-    endif()
+    add_subdirectory(${folder} EXCLUDE_FROM_ALL)
 endforeach()
 add_subdirectory(sensors)
+
+# Fewer instructions for more code, which the RP2040's small flash cache could not afford. GCC's
+# first scheduling pass only makes it spill registers here.
+if(RIDGEID_CPU STREQUAL cortex-m4)
+    target_compile_options(ridgeid_core PRIVATE -O3 -funroll-loops -fno-schedule-insns)
+endif()
 
 add_subdirectory(boards/mps2-an386)
 if(RIDGEID_CPU STREQUAL cortex-m0plus)
