@@ -42,7 +42,8 @@ ridgeid_fuzz(updates LIBRARIES ridgeid_boot ridgeid_link)
 
 # The whole application, on a board in plain memory.
 target_compile_options(ridgeid_mbedtls PRIVATE -fno-sanitize=fuzzer-no-link)
-foreach(name frames commands)
+foreach(name frames commands ef01)
     ridgeid_fuzz(${name} SOURCES desktop_board.c LIBRARIES ridgeid_app)
     ridgeid_use_sensor(fuzz_${name} 96x96)
 endforeach()
+target_include_directories(fuzz_ef01 PRIVATE ${root}/firmware/ef01)
