@@ -97,17 +97,24 @@ ef01_code ef01_extract(ef01_call *call) {
     return EF01_OK;
 }
 
-// Moves to the front the samples that overlaps link to the first, and counts them.
-static size_t link_up(rid_template *samples, size_t count) {
+// Moves to the front the samples that overlaps link to the first, and counts them. A slow processor
+// cannot merge many before the deadline, so `count` drops to as many as there is time for.
+static size_t link_up(rid_template *samples, size_t *count) {
     size_t linked = 1;
     for (size_t from = 0; from < linked; from++) {
-        for (size_t i = linked; i < count; i++) {
+        for (size_t i = linked; i < *count; i++) {
             rid_template sample = samples[i];
             rid_comparison comparison;
+            uint32_t before = ef01_time_left();
             if (rid_compare(&comparison, sample, samples[from], app_model(), app_work) ==
                 RID_MATCH) {
                 samples[i] = samples[linked];
                 samples[linked++] = sample;
+            }
+            // Merging a sample takes about as long as comparing it.
+            uint32_t left = ef01_time_left(), comparing = before - left;
+            if (left <= (linked + 2) * comparing) {
+                *count = linked;
             }
         }
     }
@@ -123,14 +130,14 @@ ef01_code ef01_merge(ef01_call *call) {
             samples[count++] = ef01_template_in(&buffers[i]);
         }
         buffers[i].sample = false;
-    }
-    if (displaced_size) {
-        samples[count++] = (rid_template){room(DISPLACED), displaced_size};
+        if (i == 0 && displaced_size) {
+            samples[count++] = (rid_template){room(DISPLACED), displaced_size};
+        }
     }
 
     uint8_t *merged = room(MERGED);
     size_t size = 0;
-    size_t linked = count >= 2 && app_model() ? link_up(samples, count) : 0;
+    size_t linked = count >= 2 && app_model() ? link_up(samples, &count) : 0;
     // The displaced sample may be an earlier person's, so it alone may be left out.
     bool spare = linked + 1 == count && samples[linked].data == room(DISPLACED);
     bool one_finger = linked >= 2 && (linked == count || spare) &&
