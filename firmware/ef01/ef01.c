@@ -67,7 +67,7 @@ static void take_command(void) {
         return;
     }
     borrow_memory();
-    ef01_packet reply;
+    ef01_packet reply = {0};
     ef01_call call = {0};
     size_t size = ef01_run(ef01_packet_payload(&reply), &call, ef01_packet_payload(&port.packet),
                            ef01_packet_payload_size(&port.packet));
@@ -91,7 +91,7 @@ static void take_damaged(void) {
         return;
     }
     ef01_transfer_close();
-    ef01_packet reply;
+    ef01_packet reply = {0};
     *ef01_packet_payload(&reply) = EF01_BAD_PACKET;
     acknowledge(&reply, 1);
 }

@@ -91,7 +91,7 @@ static bool write_byte(uint32_t offset, uint8_t byte) {
 static void send_all(void) {
     uint32_t packet_bytes = ef01_packet_bytes(ef01_settings_now());
     for (uint32_t offset = 0; offset < transfer_size();) {
-        ef01_packet packet;
+        ef01_packet packet = {0};
         for (uint32_t i = 0; i < packet_bytes; i++) {
             ef01_packet_payload(&packet)[i] = read_byte(offset++);
         }

@@ -21,6 +21,7 @@ from clients.module import (
     NOT_FOUND,
     NOT_ONE_FINGER,
     OK,
+    READ_PARAMETERS,
     READY,
     RECEIVE_IMAGE,
     RECEIVE_TEMPLATE,
@@ -107,6 +108,17 @@ def test_the_owner_shares_the_port_and_the_fingers(managed):
         device.delete("slot-162")
     with Module(managed) as module:
         assert module.identify(probe(1)) is None
+
+
+def test_parameters_last_and_the_owner_sees_the_new_rate(managed):
+    with Module(managed) as module:
+        for parameter in (4, 2), (5, 5), (6, 3):
+            assert module.code(SET_PARAMETER, *parameter) == OK
+    managed.emulator.power_on()
+    with Module(managed) as module:
+        assert module.ask(READ_PARAMETERS)[7:] == word(5) + module.address + word(3) + word(2)
+    with managed.open() as device:
+        assert device.info.baud == 19200
 
 
 def test_turning_it_off_clears_a_forgotten_password_and_address(managed):

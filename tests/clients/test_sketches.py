@@ -36,6 +36,7 @@ from clients.module import (
 from clients.touches import STRANGER, enrolment, probe
 
 from ridgeid._native import ffi, lib
+from ridgeid.emulator.bench import SerialLine
 
 
 def wait_for(condition):
@@ -90,6 +91,14 @@ class TestEsphome:
         module.emulator.lift()
         wait_for(lambda: not module.emulator.touch_output)
         assert module.code(EXTRACT, 1) == OK
+
+    def test_one_byte_greets_it_at_power_up(self, managed, monkeypatch):
+        sent = []
+        monkeypatch.setattr(SerialLine, "send", lambda _, data: sent.append(data))
+        managed.emulator.power_on()
+        wait_for(lambda: sent)
+        time.sleep(0.3)
+        assert sent == [bytes([READY])]
 
     def test_what_was_acknowledged_survives_its_power_saving(self, managed):
         with Module(managed) as module:
