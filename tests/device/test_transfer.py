@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 from device.helpers import NAMES, Cable, finger, make_gallery, names, run, template, touch
-from ridgeid.model import Model
 from store.samples import other_model
 
 from ridgeid._native import lib
 from ridgeid.device import Device, DeviceLost, Refused, backup, flash, line
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery
+from ridgeid.model import Model
 from ridgeid.sensors import Sensor
 from ridgeid.tables import CAPACITY, open_tables
 
@@ -156,14 +156,16 @@ def test_a_gallery_that_does_not_suit_changes_nothing(emulated, tmp_path):
         assert names(device) == ["ann"]
 
 
-def test_a_full_device_starts_quickly_and_says_that_it_is_full(emulated):
+def test_a_full_device_starts_quickly_and_says_that_it_is_full(emulated, record_property):
     emulated.emulator.cut_power()
     with open_tables(emulated.emulator.flash) as tables:
         for each in crowd(CAPACITY, emulated.sensor):
             tables.add(each)
+        tables.settle()
     emulated.emulator.power_on()
     with emulated.open() as device:
         assert len(device.fingers()) == CAPACITY
+        record_property("start_work", device.info.start_work)
         if device.info.counts_instructions:
             assert 0 < device.info.start_work < 20_000_000  # 200 ms at 100 MHz
         for attempt in (lambda: device.enroll("late"), lambda: device.put(finger(3))):
