@@ -125,10 +125,11 @@ class Profile:
     def __init__(self, device: Device, tracer: Tracer, frames: list[Pixels], model: slice) -> None:
         self.instructions: Counter[Piece] = Counter()
         self.searches, self.stack_bytes = len(frames), 0
-        reads, counted = [], 0
+        self.counted = 0  # by the firmware itself
+        reads = []
         for frame in frames:
             tracer.clear()
-            counted += device.identify(frame).instructions or 0
+            self.counted += device.identify(frame).instructions or 0
             self.instructions.update(tracer.instructions())
             self.stack_bytes = max(self.stack_bytes, tracer.stack_bytes())
             lines = np.array(tracer.flash_read, bool)
@@ -136,22 +137,26 @@ class Profile:
             lines[model] = lines[: CODE_BYTES // LINE_BYTES] = False
             reads.append([*_bytes_and_reads(lines), *of_model])
         self.reads = np.mean(reads, axis=0).round().astype(int).tolist()
-        if abs(self.instructions.total() / counted - 1) > 0.01:
-            raise RidgeidError(f"traced {self.instructions.total()} instructions of {counted}")
+        if abs(self.instructions.total() / self.counted - 1) > 0.01:
+            raise RidgeidError(f"traced {self.instructions.total()} instructions of {self.counted}")
 
 
 @cache
 def profiles(workspace: Workspace) -> dict[str, Profile]:
     """Of enrolled fingers, and of strangers."""
+    return trace(workspace, workspace.gallery(MAIN), sample(workspace, MAIN, PROFILED))
+
+
+def trace(
+    workspace: Workspace, gallery: Path, frames: dict[str, list[Pixels]]
+) -> dict[str, Profile]:
     tracer = Tracer(workspace.scratch, firmware_pieces())
-    gallery = workspace.gallery(MAIN)
     with device_with(workspace, gallery, qemu_arguments=tracer.qemu_arguments) as (
         device,
         emulator,
     ):
         start = emulator.flash.read_bytes().rindex(workspace.model.data)
         model = slice(start // LINE_BYTES, (start + len(workspace.model.data)) // LINE_BYTES + 1)
-        frames = sample(workspace, MAIN, PROFILED)
         return {role: Profile(device, tracer, images, model) for role, images in frames.items()}
 
 
