@@ -79,7 +79,8 @@ def _read_notes(path: Path) -> dict[str, tuple[str, float | None]]:
     with path.open(encoding="utf-8-sig", newline="") as table:
         rows = csv.DictReader(table, restval="", skipinitialspace=True)
         try:
-            if "image" not in (rows.fieldnames or ()):
+            rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
+            if "image" not in rows.fieldnames:
                 raise RidgeidError(f"{path} has no column named image", hint)
             return {
                 row["image"].strip().replace("\\", "/"): (

@@ -27,7 +27,7 @@ def test_strangers_and_the_table_are_optional(suite):
     "table",
     [
         "image,person,degrees\nprobe/a/0.png,ann,-12.5\n",
-        '\ufeffdegrees,image,person\r\n\r\n-12.5,"probe\\a\\0.png", ann \r\n,,\r\n',
+        '\ufeffDegrees ,IMAGE,person\r\n\r\n-12.5,"probe\\a\\0.png", ann \r\n,,\r\n',
     ],
 )
 def test_the_table_gives_people_and_angles(suite, table):
