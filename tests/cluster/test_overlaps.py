@@ -31,6 +31,7 @@ def read(tmp_path, text, encoding="utf-8"):
         THESIS.replace("\t", ";"),
         THESIS.replace("probe/ann 2/00.png", '"C:\\my prints\\probe\\ann 2\\00.png"'),
         THESIS.replace("86", "86%"),
+        THESIS.replace("86", '"8.6E+01"'),
     ],
 )
 def test_the_thesis_format_is_read_however_it_was_saved(tmp_path, text):

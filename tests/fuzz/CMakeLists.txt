@@ -35,6 +35,7 @@ function(ridgeid_fuzz name)
 endfunction()
 
 ridgeid_fuzz(templates)
+ridgeid_fuzz(trees LIBRARIES ridgeid_cluster)
 ridgeid_fuzz(models LIBRARIES ridgeid_stages)
 ridgeid_fuzz(tables LIBRARIES ridgeid_store)
 ridgeid_fuzz(records LIBRARIES ridgeid_store)

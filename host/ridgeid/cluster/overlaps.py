@@ -3,22 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ridgeid.cluster.distances import Floats
 from ridgeid.errors import RidgeidError
 
 # An image's path, a colon if the touch is an enrolled one, and numbers.
 ROW = re.compile(
     r'"?(?P<image>.*\.[A-Za-z]\w*)"?(?:[\s,;]*(?P<enrolled>:)|(?![^\s,;]))(?P<cells>.*)'
 )
-CELL = re.compile(r"[^\s,;]+")
+CELL = re.compile(r'[^\s,;"]+')
 MOST_LINE = 20_000  # characters
 
 
-def read_overlaps(path: Path, probes: Sequence[Path], touches: Sequence[int]) -> Floats:
+def read_overlaps(
+    path: Path, probes: Sequence[Path], touches: Sequence[int]
+) -> NDArray[np.float64]:
     """Shares from 0 to 1, probe after probe. `touches` says how many each probe's finger has.
 
     A row may name its probe by any end of the path that fits no other. Enrolled touches' rows,
@@ -75,7 +78,11 @@ def _probe_named(image: str, endings: dict[tuple[str, ...], list[int]]) -> int:
 def _shares(cells: list[str], touches: int) -> list[float]:
     if len(cells) != touches:
         raise ValueError(f"{len(cells)} overlaps, but the finger has {touches} enrolled touches")
-    for cell in cells:
-        if not re.fullmatch(r"\d+(\.\d*)?%?", cell) or float(cell.rstrip("%")) > 100:
-            raise ValueError(f"{cell} is not a percentage from 0 to 100")
-    return [float(cell.rstrip("%")) / 100 for cell in cells]
+    return [_share(cell) for cell in cells]
+
+
+def _share(cell: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (percent := float(cell.removesuffix("%"))) <= 100:
+            return percent / 100
+    raise ValueError(f"{cell} is not a percentage from 0 to 100")
