@@ -124,7 +124,7 @@ static int32_t jaccard(histogram probe, side centre) {
 
 // The sum of what must cross each bin's edge. On a circle, the median of that need not move.
 static int32_t earth_mover(histogram probe, side centre, bool circular) {
-    int32_t flows[RID_HISTOGRAM_BINS], flow = 0; // kept in rising order
+    int32_t flows[RID_HISTOGRAM_BINS] = {0}, flow = 0; // kept in rising order
     for (uint32_t bin = 0, i = 0; bin < RID_HISTOGRAM_BINS; bin++) {
         flow += (int32_t)probe.values[bin];
         if (i < centre.count && centre.terms[i].bin == bin) {

@@ -74,7 +74,8 @@ def _curves(report: Report, results: Sequence[Result]) -> None:
         families = defaultdict(list)
         for result in results:
             if axis in result.setting.choices:
-                families[Setting(**result.setting.choices | {axis: None})].append(result)
+                rest = {key: value for key, value in result.setting.choices.items() if key != axis}
+                families[Setting(**rest)].append(result)
         curves = [(rest, runs) for rest, runs in families.items() if len(runs) > 1]
         plots += [(axis, curves[n : n + MOST_CURVES]) for n in range(0, len(curves), MOST_CURVES)]
     if plots:
