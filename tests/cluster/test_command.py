@@ -55,7 +55,7 @@ def test_the_index_beats_a_class_for_each_person(command):
 
 def test_the_thesis_is_one_command(command, monkeypatch):
     rows = {row: figures for row, figures in thesis.ROWS.items() if not row.points}
-    monkeypatch.setattr(thesis, "ROWS", rows)
+    monkeypatch.setattr("ridgeid.cli.cluster.ROWS", rows)
     assert [Setting(**r["setting"]) for r in command("--thesis").records] == list(rows)
 
 

@@ -11,6 +11,7 @@ from ridgeid.cli import options
 from ridgeid.cli.output import warn
 from ridgeid.cluster import settings
 from ridgeid.cluster.settings import Setting
+from ridgeid.cluster.thesis import CURVES, ROWS
 from ridgeid.errors import RidgeidError
 from ridgeid.sensors import Sensor
 
@@ -145,7 +146,9 @@ def cluster(
         cache=dataset.default_cache() if cache else None,
         seed=seed,
     )
-    runs = asked[0].neighbours() if report and len(asked) == 1 else asked
+    runs = asked
+    if report and not sweep:
+        runs = asked + CURVES if thesis else asked[0].neighbours()
     with remote.dask_cluster(scheduler) if scheduler else nullcontext():
         results = experiment.run(data, runs, shortlist, repeats)
     _show(data, results[: len(asked)], as_json)
@@ -158,8 +161,6 @@ def cluster(
 
 
 def _asked(choices: dict[str, Any], sweep: dict[str, list[Any]], thesis: bool) -> list[Setting]:
-    from ridgeid.cluster.thesis import ROWS
-
     given = {name for name, value in choices.items() if value is not None}
     if thesis and (given or sweep):
         raise RidgeidError(

@@ -98,7 +98,8 @@ def _curves(report: Report, results: Sequence[Result]) -> None:
 
 def _spaced(ticks: list[int]) -> list[int]:
     """Without those whose labels would run into the next, on a logarithmic axis."""
-    return [a for a, b in zip(ticks, [*ticks[1:], np.inf], strict=True) if b > 1.2 * a]
+    least = (ticks[-1] / ticks[0]) ** (1 / 10)
+    return [a for a, b in zip(ticks, [*ticks[1:], np.inf], strict=True) if b > least * a]
 
 
 def _shape(report: Report, data: Dataset, results: Sequence[Result], main: Result) -> None:

@@ -1,5 +1,7 @@
 """The experiments of Xiang and Petersson, "1:N fingerprint classification" (Lund, 2018)."""
 
+from dataclasses import replace
+
 from ridgeid.cluster.settings import Setting
 
 Published = tuple[float, float]  # S_o and S_f, on the thesis's private prints
@@ -48,3 +50,11 @@ ROWS: dict[Setting, Published | None] = {
     _of(feature="core", words=4096): None,
     _of(method="index"): None,
 }
+
+# What its plots of score against cluster count pass through, besides the rows.
+CURVES = [
+    replace(row, leaves=count)
+    for row in ROWS
+    if row.leaves == _of().leaves and row.points in (None, _of().points) and row.restarts == 1
+    for count in (2, 8, 24)
+]
