@@ -93,7 +93,8 @@ uint16_t rid_store_find_number(const rid_store *store, uint16_t number) {
         return RID_NO_SLOT;
     }
     for (uint16_t slot = 0; slot < RID_STORE_SLOTS; slot++) {
-        if (store->records[slot] != 0 && head_of(store, slot)->number == number && has_sound_head(store, slot)) {
+        if (store->records[slot] != 0 && head_of(store, slot)->number == number &&
+            has_sound_head(store, slot)) {
             return slot;
         }
     }
