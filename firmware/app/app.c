@@ -8,7 +8,6 @@
 #include "ef01.h"
 #include "layout.h"
 #include "sensor.h"
-#include "update.h"
 
 enum {
     TOUCH_POLL_MS = 50,
@@ -60,7 +59,6 @@ void app_start(void) {
     config_start();
     throttle_start();
     ef01_start();
-    update_confirm();
     app_start_work = board_work_count();
 }
 

@@ -5,6 +5,7 @@
 #include "image.h"
 #include "ridgeid_locate.h"
 #include "sensor.h"
+#include "update.h"
 
 enum { WORD = sizeof(uint32_t), ID = RID_FINGER_ID_BYTES, ANY = RID_BODY_BYTES };
 enum { OFFER = sizeof(rid_update_offer) };
@@ -64,6 +65,7 @@ static bool permitted(uint32_t command, uint8_t key_number) {
 }
 
 rid_reply app_dispatch(uint32_t command, app_call *call) {
+    update_confirm();
     if (!permitted(command, call->key_number)) {
         return RID_REPLY_FORBIDDEN;
     }

@@ -5,7 +5,8 @@
 #include "board.h"
 #include "slots.h"
 
-// Call it once the device is up. A new image that never does is given up for the old one.
+// Call it when an authentic request arrives: the image then works well enough to be replaced. A new
+// image that never gets so far is given up for the old one.
 static inline void update_confirm(void) {
     rid_slot_confirm(board_flash(), board_running_slot());
 }

@@ -33,6 +33,7 @@ enum {
     SPI_FIFO_BYTES = 8,
 
     ALARM = 1,
+    SHORTEST_SLEEP_US = 1000, // an alarm that is set too late would never ring
     LONGEST_IDLE_MS = 1000,
     WIPE_HOLD_MS = 3000,
     PULL_UP_US = 100,
@@ -141,22 +142,29 @@ uint32_t board_millis(void) {
     return ((uint64_t)high << 32 | low) / 1000;
 }
 
+// An interrupt between the test and the wait leaves an event, so the wait cannot miss it.
+static void sleep_us(uint32_t microseconds, bool wake_for_bytes) {
+    uint32_t start = TIMER_LOW;
+    TIMER_ALARM = start + microseconds;
+    while ((TIMER_ARMED & ALARM) && !(wake_for_bytes && uart_has_bytes())) {
+        __asm volatile("wfe");
+    }
+    idle_us += TIMER_LOW - start;
+}
+
 void board_delay_us(uint32_t microseconds) {
-    for (uint32_t start = TIMER_LOW; TIMER_LOW - start <= microseconds;) {
+    uint32_t start = TIMER_LOW;
+    if (microseconds >= SHORTEST_SLEEP_US) {
+        sleep_us(microseconds, false);
+    }
+    while (TIMER_LOW - start <= microseconds) {
     }
 }
 
-// An interrupt between the test and the wait leaves an event, so the wait cannot miss it.
 void board_idle(uint32_t milliseconds) {
     board_feed_watchdog();
     if (milliseconds) {
-        uint32_t start = TIMER_LOW;
-        TIMER_ALARM =
-            start + 1000 * (milliseconds < LONGEST_IDLE_MS ? milliseconds : LONGEST_IDLE_MS);
-        while (!uart_has_bytes() && (TIMER_ARMED & ALARM)) {
-            __asm volatile("wfe");
-        }
-        idle_us += TIMER_LOW - start;
+        sleep_us(1000 * (milliseconds < LONGEST_IDLE_MS ? milliseconds : LONGEST_IDLE_MS), true);
     }
 }
 
