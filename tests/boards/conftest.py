@@ -1,6 +1,7 @@
 from contextlib import ExitStack, closing
 
 import pytest
+from boards.patience import be_patient
 from click.testing import CliRunner
 
 from ridgeid import enroll
@@ -24,8 +25,8 @@ def start(tmp_path, monkeypatch):
     with ExitStack() as stack:
 
         def start(sensor="fpc1020", board="mps2-an386"):
-            if board == "rp2040":  # rp2040js is ten times slower than the part
-                monkeypatch.setattr("ridgeid.device.line.SILENCE_SECONDS", 60.0)
+            if board == "rp2040":
+                be_patient(monkeypatch)
             emulator = stack.enter_context(
                 Emulator(tmp_path / "state", Sensor.named(sensor), board)
             )

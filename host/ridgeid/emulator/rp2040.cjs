@@ -18,7 +18,7 @@ const SPI_FUNCTION = 1, UART_FUNCTION = 2, MAX_SPI_HZ = 8e6;
 const FLASH = 0x10000000, RAM = 0x20000000, STAGE2 = 0x20041f00, SSI_ENABLE = 0x18000008;
 const PAGE = 256, SECTOR = 4096;
 const ROM_ROUTINES = 0x100, BKPT = 0xbe00, BX_LR = 0x4770;
-const UART_BURST = 16, CYCLES_PER_TICK = 64, TICKS_PER_LISTEN = 5000;
+const UART_BURST = 16, CYCLES_PER_TICK = 64, TICKS_PER_LISTEN = 20000;
 
 function check(condition, complaint) {
   if (!condition) throw new Error(complaint);
