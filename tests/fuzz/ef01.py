@@ -40,6 +40,8 @@ def seeds():
         upload(template(0)) + use,
         touch + scan + use,
         commands([module.RECEIVE_IMAGE]) + step(PACKET + STEP_KINDS * module.DATA, bytes(256)),
+        commands([module.DELETE, 0, 1, 0, 2], [module.INDEX_PAGE, 0]) + use,
+        commands(*([module.SET_PARAMETER, number, 1] for number in (4, 5, 6))),
         step(NOISE, module.packet(module.COMMAND, SEARCH)),
         *(commands([code, *[1] * size]) for code in range(0x54) for size in (0, 1, 2, 3, 4, 5, 33)),
     ]
