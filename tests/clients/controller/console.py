@@ -3,8 +3,9 @@
 import asyncio
 import sys
 
-import ridgeid.aio
 from machine import UART
+
+import ridgeid.aio
 
 uart = UART(0, 115200)
 TIMEOUT_MS = 2000
