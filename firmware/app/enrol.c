@@ -71,7 +71,8 @@ static rid_advice place_view(uint8_t *overlap, rid_template view) {
         return RID_ADVICE_NO_OVERLAP;
     }
     *overlap = comparison.overlap;
-    for (size_t i = 0; i < enrolment.count; i++) {
+    // The newest first: a finger that has not moved is the common case.
+    for (size_t i = enrolment.count; i-- > 0;) {
         app_busy();
         if (rid_compare(&comparison, view, enrolment.views[i], app_model(), app_work) ==
                 RID_MATCH &&

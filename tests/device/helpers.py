@@ -3,12 +3,12 @@
 from functools import cache
 
 from click.testing import CliRunner
-from ridgeid.model import Model
 
 from ridgeid import core, synth
 from ridgeid.cli.main import main
 from ridgeid.device.ports import close_port, open_port
 from ridgeid.gallery import Finger, Gallery
+from ridgeid.model import Model
 from ridgeid.sensors import DEFAULT_SENSOR
 
 NAMES = ["ann", "bob", "zoë 李", "dev"]

@@ -6,10 +6,10 @@ import time
 import numpy as np
 import pytest
 from device.helpers import NAMES, STRANGER, finger, make_gallery, run, touch
-from ridgeid.core import Outcome
 
 import ridgeid
 from ridgeid._native import lib
+from ridgeid.core import Outcome
 from ridgeid.device import Refused, Slowed, flash, wire
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Gallery

@@ -8,9 +8,9 @@ from contextlib import closing
 
 import pytest
 from device.helpers import STRANGER, Cable, finger, make_gallery, names, run, template, touch
-from ridgeid.core import Outcome
 
 from ridgeid._native import ffi, lib
+from ridgeid.core import Outcome
 from ridgeid.device import (
     Device,
     DeviceLost,

@@ -8,12 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from ridgeid._native import lib
-from ridgeid.cluster.tree import Tree
 from ridgeid.device.client import Device, Entry
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery, name_key
 from ridgeid.progress import meter, track
-from ridgeid.tables import check_fit
 
 BULK = 16  # fingers, from which searches are slow until the device has merged its index
 BATCH = 50  # fingers saved together, so that an interrupted backup keeps most of its work
@@ -41,6 +39,8 @@ def flash(
     The device keeps the fingers that the gallery lacks, unless `prune` deletes them. `tree` becomes
     its cluster tree: empty for none, or None to leave that as it is.
     """
+    from ridgeid.tables import check_fit  # brings numpy with it
+
     info, model, fingers = device.info, gallery.model, gallery.fingers()
     _check_sensor(device, gallery)
     with device.fast():
@@ -110,6 +110,8 @@ def sync(
 
 def read_tree(path: Path | None, gallery: Gallery) -> bytes:
     """A cluster tree that a device with this gallery can use."""
+    from ridgeid.cluster.tree import Tree
+
     return Tree.load(path, gallery.model).data if path else b""
 
 
