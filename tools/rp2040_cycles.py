@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--touches", type=int, default=50, help="from each folder, evenly spread")
     arguments = parser.parse_args()
-    line.SILENCE_SECONDS = 60.0  # rp2040js is ten times slower than the part
+    line.SILENCE_SECONDS, line.RESEND_SECONDS = 60.0, 10.0  # rp2040js is slower than the part
 
     with Gallery(arguments.gallery) as gallery, tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CONFIG_HOME"] = scratch

@@ -1,11 +1,14 @@
-"""A pytest plugin for rp2040js, which is ten times slower than the part."""
+"""A pytest plugin for rp2040js, which works ten times slower than the part, or more."""
 
 import pytest
 
+from ridgeid.device import client, line
+
 
 def be_patient(monkeypatch):
-    monkeypatch.setattr("ridgeid.device.line.SILENCE_SECONDS", 60.0)
-    monkeypatch.setattr("ridgeid.device.client.VERDICT_SECONDS", 60.0)
+    for name in "SILENCE_SECONDS", "RESEND_SECONDS", "PROBE_SECONDS":
+        monkeypatch.setattr(line, name, 10 * getattr(line, name))
+    monkeypatch.setattr(client, "VERDICT_SECONDS", 10 * client.VERDICT_SECONDS)
 
 
 @pytest.fixture(autouse=True)
