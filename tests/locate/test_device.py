@@ -39,7 +39,8 @@ def test_a_frame_gives_the_same_points_as_on_the_host(rig):
 
 def test_the_largest_frame_fits_the_work_memory(new_rig):
     with new_rig(SENSOR).open() as device:
-        assert_agrees(device, Finger(4).touch(SENSOR), SENSOR, VARIANTS[3])
+        for options in VARIANTS[3:]:
+            assert_agrees(device, Finger(4).touch(SENSOR), SENSOR, options)
 
 
 def test_windows_of_a_larger_image_give_the_same_points(rig):

@@ -15,7 +15,7 @@ from ridgeid.sensors import DEFAULT_SENSOR, Sensor
 
 FINEST_DPI = 800  # that the core resamples itself
 CELL: int = lib.RID_LOCATE_CELL
-WORK_PER_PIXEL = 5  # bytes; an image at MIN_DPI doubles in area
+WORK_PER_PIXEL = 8  # bytes; an image at MIN_DPI doubles in area
 
 
 @dataclass(frozen=True)
