@@ -26,7 +26,7 @@ class Model:
 
     @staticmethod
     def load(path: Path | str) -> "Model":
-        with open(path, "rb") as file:
+        with Path(path).open("rb") as file:
             return Model(file.read(SIZE + 1), str(path))
 
     @staticmethod

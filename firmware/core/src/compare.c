@@ -28,7 +28,7 @@ rid_status rid_trace_compare(rid_comparison *comparison, rid_trace *trace, rid_t
     rid_affine m = leader.affine;
     *comparison = (rid_comparison){leader.score,
                                    leader.part,
-                                   leader.overlap,
+                                   (uint8_t)(leader.overlap * 100 / 256),
                                    {m.a * 16, m.b * 16, m.x * 256, m.c * 16, m.d * 16, m.y * 256}};
     return leader.score >= rid_threshold(1) ? RID_MATCH : RID_NO_MATCH;
 }

@@ -2,7 +2,7 @@
 
 #include "best.h"
 
-enum { BRANCHES_SEARCHED = 6, BRANCHES_FILED = 3, LARGEST_HIDDEN = 4095 };
+enum { BRANCHES_SEARCHED = 10, BRANCHES_FILED = 3, LARGEST_HIDDEN = 4095 };
 
 static int32_t activate(int32_t sum, int32_t bias, int32_t scale, int32_t low, int32_t high) {
     int64_t value = ((int64_t)(int32_t)((uint32_t)sum + (uint32_t)bias) * scale) >> 24;

@@ -5,7 +5,7 @@
 #include "dsp.h"
 #include "model.h"
 
-enum { RID_SIGN_BYTES = RID_DIMENSIONS / 8, RID_NEAR_WORDS = 16 };
+enum { RID_SIGN_BYTES = RID_DIMENSIONS / 8, RID_NEAR_WORDS = 40 };
 
 typedef struct {
     int8_t values[RID_DIMENSIONS];

@@ -44,8 +44,9 @@ typedef struct {
 
 enum { RID_OUTLINE = 32, RID_EVIDENCE = 84 };
 
-// Each gives RID_OK or RID_NO_MEMORY. Detail needs a relaxed alignment.
-rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, const rid_alignment *alignment,
+// `step` is 1 for every block, or 2 for one in four. Each gives RID_OK or RID_NO_MEMORY. Detail
+// needs a relaxed alignment.
+rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, int step, const rid_alignment *alignment,
                             const rid_probe *probe, const rid_map *map, rid_work work);
 void rid_weigh_points(rid_point_evidence *evidence, const rid_alignment *alignment,
                       const rid_probe *probe, const rid_map *map);

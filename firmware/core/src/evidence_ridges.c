@@ -27,20 +27,22 @@ static inline void add_block(sums *s, rid_wave own, rid_wave other, rid_overlay 
     s->gap += weight * rid_abs(own.wavenumber - other.wavenumber);
 }
 
-static sums lay_over(rid_overlay *overlays, const rid_alignment *alignment, const rid_probe *probe,
-                     const rid_map *map) {
+static sums lay_over(rid_overlay *overlay, int step, const rid_alignment *alignment,
+                     const rid_probe *probe, const rid_map *map) {
     sums s = {0};
     const rid_affine *affine = &alignment->affine;
-    for (int row = 0, i = 0; row < probe->map.rows; row++) {
+    for (int row = 0; row < probe->map.rows; row += step) {
         rid_vector place = rid_affine_apply(affine, 4 * 256, (row * RID_BLOCK + 4) * 256);
-        for (int column = 0; column < probe->map.columns; column++, i++) {
+        for (int column = 0; column < probe->map.columns; column += step, overlay++) {
+            int i = row * probe->map.columns + column;
             rid_shift shift = alignment->shifts != NULL ? alignment->shifts[i] : (rid_shift){0, 0};
             rid_wave other = rid_map_sample(map, place.x + shift.x, place.y + shift.y);
-            overlays[i] = rid_overlay_of(probe->centres[i], other, alignment->turn);
-            if (overlays[i].weight > 0) {
-                add_block(&s, probe->centres[i], other, overlays[i], alignment->turn);
+            *overlay = rid_overlay_of(probe->centres[i], other, alignment->turn);
+            if (overlay->weight > 0) {
+                add_block(&s, probe->centres[i], other, *overlay, alignment->turn);
             }
-            place.x += affine->a / 2, place.y += affine->c / 2; // a block, from Q12 to Q8
+            place.x += step * affine->a / 2,
+                place.y += step * affine->c / 2; // a block, from Q12 to Q8
         }
     }
     return s;
@@ -83,24 +85,25 @@ static int32_t wavenumber_correlation(const sums *s, int32_t blocks) {
     return product * 256 / (rid_sqrt((uint32_t)own) * rid_sqrt((uint32_t)other));
 }
 
-rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, const rid_alignment *alignment,
+rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, int step, const rid_alignment *alignment,
                             const rid_probe *probe, const rid_map *map, rid_work work) {
-    int columns = probe->map.columns, rows = probe->map.rows;
+    int columns = (probe->map.columns + step - 1) / step,
+        rows = (probe->map.rows + step - 1) / step;
     rid_overlay *overlays = RID_TAKE(&work, rid_overlay, columns * rows);
     if (overlays == NULL) {
         return RID_NO_MEMORY;
     }
-    sums s = lay_over(overlays, alignment, probe, map);
+    sums s = lay_over(overlays, step, alignment, probe, map);
     smoothness near = smoothness_at(overlays, columns, rows, 1);
-    smoothness far = smoothness_at(overlays, columns, rows, 3);
+    smoothness far = smoothness_at(overlays, columns, rows, 4 - step);
     int32_t blocks = rid_max(s.blocks, 1), weight = s.weight + PRIOR,
             contact = rid_max(probe->contact, 1);
     *evidence = (rid_ridge_evidence){
         .probe_size = rid_root_scale(contact),
         .probe_quality = (int16_t)(probe->quality * 16 / contact),
-        .overlap_size = rid_root_scale(s.blocks),
-        .overlap_share = (int16_t)(s.blocks * 256 / contact),
-        .overlap_weight = rid_root_scale(s.weight),
+        .overlap_size = rid_root_scale(s.blocks * step * step),
+        .overlap_share = (int16_t)(s.blocks * step * step * 256 / contact),
+        .overlap_weight = rid_root_scale(s.weight * step * step),
         .own_quality = (int16_t)(s.own_quality * 16 / blocks),
         .other_quality = (int16_t)(s.other_quality * 16 / blocks),
         .bend_error = (int16_t)(s.bend * 32 / weight),

@@ -3,7 +3,7 @@
 #include "best.h"
 #include "work.h"
 
-enum { MOST_NEAREST = 192, POSTINGS_A_POINT = 1024 };
+enum { MOST_NEAREST = 192, POSTINGS_A_POINT = 1536 };
 
 // What to search: the words of a gallery, or else one run.
 typedef struct {
@@ -16,7 +16,8 @@ rid_status rid_lookup_open(rid_lookup *lookup, rid_template view, uint32_t part,
                            const rid_model *model, rid_work *work) {
     *lookup = (rid_lookup){.model = model, .matches = RID_TAKE(work, rid_match, matches)};
     rid_status status = rid_probe_open(&lookup->probe, view, part, work);
-    lookup->nearest = rid_min(matches / rid_max(lookup->probe.point_count, 1), MOST_NEAREST);
+    lookup->nearest =
+        rid_min(matches / rid_clamp(lookup->probe.point_count, 1, RID_SEARCH_POINTS), MOST_NEAREST);
     return status;
 }
 
@@ -39,11 +40,16 @@ static void scan(rid_best *nearest, const rid_ruler *ruler, const rid_posting *p
     }
 }
 
+// The words of a large gallery are long, and it gets fewer.
+static int words_to_search(uint32_t fingers) {
+    return rid_clamp((int32_t)(80000 / (fingers + 1333)), RID_NEAR_WORDS / 3, RID_NEAR_WORDS);
+}
+
 static void scan_words(rid_best *nearest, const rid_ruler *ruler, const uint16_t *words,
-                       const rid_gallery *gallery) {
+                       int word_count, const rid_gallery *gallery) {
     // About twice what a point usually needs: it bounds the work for one among crowded words.
-    size_t allowance = POSTINGS_A_POINT + gallery->fingers / 2, scanned = 0;
-    for (int i = 0; i < RID_NEAR_WORDS && scanned < allowance; i++) {
+    size_t allowance = POSTINGS_A_POINT + gallery->fingers / 3, scanned = 0;
+    for (int i = 0; i < word_count && scanned < allowance; i++) {
         const rid_posting *run;
         uint32_t cursor = 0;
         for (size_t count;
@@ -73,9 +79,9 @@ static rid_status look(rid_lookup *lookup, int end, source where, rid_work work)
                             (uint64_t)RID_FARTHEST << 48};
         if (where.gallery != NULL) {
             uint16_t words[RID_NEAR_WORDS];
-            rid_near_words(words, RID_NEAR_WORDS, descriptor, &describer->ruler,
-                           &lookup->model->vocabulary);
-            scan_words(&nearest, &describer->ruler, words, where.gallery);
+            int count = words_to_search(where.gallery->fingers);
+            rid_near_words(words, count, descriptor, &describer->ruler, &lookup->model->vocabulary);
+            scan_words(&nearest, &describer->ruler, words, count, where.gallery);
         } else {
             scan(&nearest, &describer->ruler, where.postings, where.count, NULL);
         }
@@ -94,5 +100,5 @@ rid_status rid_look_up(rid_lookup *lookup, int end, const rid_gallery *gallery, 
 
 rid_status rid_look_through(rid_lookup *lookup, const rid_posting *postings, size_t count,
                             rid_work work) {
-    return look(lookup, RID_PROBE_POINTS, (source){.postings = postings, .count = count}, work);
+    return look(lookup, RID_SEARCH_POINTS, (source){.postings = postings, .count = count}, work);
 }

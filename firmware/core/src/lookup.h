@@ -22,7 +22,10 @@ static inline uint32_t rid_match_group(rid_match match) {
     return (uint32_t)(match >> 39);
 }
 
-enum { RID_FARTHEST = 80 }; // a distance; beyond it a posting is no match
+enum {
+    RID_FARTHEST = 80,      // a distance; beyond it a posting is no match
+    RID_SEARCH_POINTS = 24, // the most that are looked up
+};
 
 typedef struct {
     const rid_model *model;

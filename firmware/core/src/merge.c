@@ -10,8 +10,8 @@
 
 enum {
     MATCHES = 128,
-    SURE_LINK = 6 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
-    WEAKEST_LINK = 3 * RID_SCORE_ONE,
+    SURE_LINK = 7 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
+    WEAKEST_LINK = 9 * RID_SCORE_ONE / 2,
     BLOCKS_A_POINT = 7,  // real ridges have one in 14; any more are noise
     SMALLEST_PART = 256, // bytes
 };
@@ -20,16 +20,19 @@ enum {
 typedef struct {
     const rid_template *owner;
     uint8_t part;
-    bool placed, linkable;
-    int16_t tried; // the size of the mosaic, in pieces, when it was last tried against it
+    bool linkable;
+    uint8_t mosaic; // the number of the one that holds it, from 1; or 0
+    int16_t tried;  // the size of the mosaic, in pieces, when it was last tried against it
     int32_t quality;
     int32_t score; // of that try
+    int32_t news;  // the part of its quality that the mosaic then did not render
 } piece;
 
 typedef struct {
     const rid_model *model;
     piece *pieces;
     int count, members; // pieces in all, and in the mosaic
+    uint8_t mosaic;
     rid_canvas *canvas;
     rid_map map;           // of the canvas
     rid_posting *postings; // the members' points, at their places on the canvas
@@ -61,7 +64,8 @@ static rid_status list_pieces(merger *m, const rid_template *views, size_t count
 static rid_status join(merger *m, piece *p, const rid_map *view, const rid_alignment *alignment,
                        rid_work work) {
     rid_canvas_paint(m->canvas, view, alignment);
-    p->placed = true;
+    p->mosaic = m->mosaic;
+    p->news = 0;
     m->members++;
     rid_work rest = work;
     rid_describer *describer = RID_TAKE(&rest, rid_describer, 1);
@@ -81,7 +85,7 @@ static rid_status join(merger *m, piece *p, const rid_map *view, const rid_align
 
 static rid_status start_mosaic(merger *m, piece *seed, rid_work work) {
     memset(m->canvas, 0, sizeof *m->canvas);
-    m->members = 0, m->posted = 0;
+    m->mosaic++, m->members = 0, m->posted = 0;
     for (int i = 0; i < m->count; i++) {
         m->pieces[i].tried = 0;
     }
@@ -117,6 +121,7 @@ static rid_status try_piece(merger *m, piece *p, int32_t least, rid_work work) {
         return status;
     }
     p->tried = (int16_t)m->members, p->score = leader.score;
+    p->news = p->quality * (256 - leader.overlap * rid_max(leader.agreement, 0) / 256);
     if (leader.score < least) {
         return RID_OK;
     }
@@ -133,7 +138,7 @@ static rid_status grow_mosaic(merger *m, rid_work work) {
         before = m->members;
         piece *best = NULL;
         for (piece *p = m->pieces; status == RID_OK && p < m->pieces + m->count; p++) {
-            if (!p->placed && p->linkable) {
+            if (p->mosaic == 0 && p->linkable) {
                 status = p->tried < m->members ? try_piece(m, p, SURE_LINK, work) : RID_OK;
                 best = best == NULL || p->score > best->score ? p : best;
             }
@@ -187,20 +192,57 @@ static rid_status keep_mosaic(merger *m, int32_t allowance, rid_work work) {
     return RID_OK;
 }
 
+// Tries the members against their finished mosaic, to learn how well it renders each.
+static rid_status review_members(merger *m, rid_work work) {
+    rid_status status = RID_OK;
+    for (piece *p = m->pieces; status == RID_OK && p < m->pieces + m->count; p++) {
+        if (p->mosaic == m->mosaic && p->linkable && m->members > 2) {
+            status = try_piece(m, p, INT32_MAX, work);
+        }
+    }
+    return status;
+}
+
+static piece *most_news(const merger *m) {
+    piece *best = NULL;
+    for (piece *p = m->pieces; p < m->pieces + m->count; p++) {
+        best = p->news > (best == NULL ? 0 : best->news) ? p : best;
+    }
+    return best;
+}
+
+// Spends what is left on the views that the mosaics render worst: skin stretched another way.
+static rid_status keep_views(merger *m, rid_work work) {
+    for (piece *p = most_news(m); p != NULL; p->news = 0, p = most_news(m)) {
+        rid_work rest = work;
+        rid_map view;
+        rid_status status = rid_template_unpack(&view, *p->owner, p->part, &rest);
+        if (status != RID_OK) {
+            return status;
+        }
+        if (fits(m, &view, bytes_left(m))) {
+            keep(m, &view);
+        }
+    }
+    return RID_OK;
+}
+
 static piece *best_unplaced(const merger *m) {
     piece *best = NULL;
     for (piece *p = m->pieces; p < m->pieces + m->count; p++) {
-        best = !p->placed && (best == NULL || p->quality > best->quality) ? p : best;
+        best = p->mosaic == 0 && (best == NULL || p->quality > best->quality) ? p : best;
     }
     return best;
 }
 
 static rid_status make_mosaics(merger *m, rid_work work) {
     rid_status status = RID_OK;
-    for (int left = m->count; status == RID_OK && left > 0 && bytes_left(m) >= SMALLEST_PART;
+    for (int left = m->count; status == RID_OK && left > 0 && m->mosaic < RID_TEMPLATE_PARTS &&
+                              bytes_left(m) >= SMALLEST_PART;
          left -= m->members) {
         status = start_mosaic(m, best_unplaced(m), work);
         status = status == RID_OK ? grow_mosaic(m, work) : status;
+        status = status == RID_OK ? review_members(m, work) : status;
         // A mosaic of few pieces leaves room for that of the many.
         int32_t allowance = 2 * m->members >= left ? bytes_left(m) : bytes_left(m) * 2 / 3;
         status = status == RID_OK ? keep_mosaic(m, allowance, work) : status;
@@ -227,6 +269,7 @@ rid_status rid_merge(uint8_t *finger, size_t *size, const rid_template *views, s
     m.map.blocks = RID_TAKE(&work, rid_block, RID_MAP_SIDE * RID_MAP_SIDE);
     rid_status status = m.map.blocks == NULL ? RID_NO_MEMORY : list_pieces(&m, views, count, work);
     status = status == RID_OK ? make_mosaics(&m, work) : status;
+    status = status == RID_OK ? keep_views(&m, work) : status;
     status = status == RID_OK ? rid_template_check((rid_template){finger, m.size}) : status;
     *size = status == RID_OK ? m.size : 0;
     return status;

@@ -1,5 +1,8 @@
 #include "model.h"
 
+// In a small gallery every finger is tried in several poses, which is worth this many more fingers.
+enum { EXTRA_CHANCES = 40 };
+
 rid_status rid_model_open(const rid_model **model, const uint8_t *data, size_t size) {
     const rid_model *opened = (const rid_model *)data;
     size_t header = offsetof(rid_model, projection);
@@ -19,5 +22,8 @@ uint32_t rid_model_id(const rid_model *model) {
 
 int32_t rid_threshold(uint32_t fingers) {
     const int32_t log10_of_2 = 19728; // Q16
-    return 4 * RID_SCORE_ONE + rid_round(rid_log2(fingers > 0 ? fingers : 1) * log10_of_2, 16);
+    return 4 * RID_SCORE_ONE +
+           rid_round(rid_log2((fingers < RID_NO_SLOT ? fingers : RID_NO_SLOT) + EXTRA_CHANCES) *
+                         log10_of_2,
+                     16);
 }

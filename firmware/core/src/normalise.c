@@ -11,7 +11,7 @@ enum {
     HIGHEST_DPI = 800, // three taps would alias beyond this
     SMALLEST_SIDE = 16,
     CONTACT_PERCENT = 13,   // of the contrast; 25 erases hard presses
-    CONTACT_FLOOR = 2 * 16, // Q4 grey levels
+    CONTACT_FLOOR = 4 * 16, // Q4 grey levels
 };
 
 // Three source pixels and their Q6 weights.

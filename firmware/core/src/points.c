@@ -6,7 +6,7 @@
 
 enum {
     CANDIDATES_A_POINT = 3, // bounds the work on a frame of noise
-    SHARPEST_BEND = 40,     // 56 degrees: beyond it lies a core or a delta
+    SHARPEST_BEND = 56,     // 79 degrees: beyond it, the sign of a phase is a guess
     CROWDING_REACH = 14,    // pixels
     LEAST_QUALITY = 6,
 };

@@ -8,13 +8,15 @@ enum {
     MARGIN = RID_SCORE_ONE, // above the threshold, ends a search
     SHORT_CUT_POINTS = 8,
     SHORT_CUT_GLANCES = 3,
-    // Verification costs in step with the probe's blocks, so a small one gets more candidates.
-    GLANCE_BLOCKS = 13000,
-    SCRUTINY_BLOCKS = 1400,
-    OVERHEAD_BLOCKS = 60, // what a candidate costs besides
-    LEAST_GLANCES = 32,
-    LEAST_SCRUTINIES = 4,
+    SCRUTINIES = 3,
+    // A point that is not there to look up pays for more glances, and it is then that they matter.
+    LEAST_GLANCES = 36,
+    GLANCES_A_POINT = 3,
 };
+
+_Static_assert(SHORT_CUT_GLANCES + LEAST_GLANCES + GLANCES_A_POINT * RID_SEARCH_POINTS <=
+                   RID_SHORTLIST,
+               "the shortlist holds every candidate");
 
 static rid_status fetch(rid_map *map, const void *context, uint16_t slot, uint8_t part,
                         rid_work *work) {
@@ -78,11 +80,9 @@ rid_status rid_trace_search(rid_answer *answer, rid_trace *trace, rid_template v
         status = try_points(answer, s, SHORT_CUT_POINTS, SHORT_CUT_GLANCES, 1, work);
     }
     if (status == RID_OK && s->leader.score < s->verifier.enough) {
-        int32_t cost = probe->map.columns * probe->map.rows + OVERHEAD_BLOCKS;
         int glances =
-            rid_clamp(GLANCE_BLOCKS / cost, LEAST_GLANCES, RID_SHORTLIST - SHORT_CUT_GLANCES);
-        status = try_points(answer, s, RID_PROBE_POINTS, glances,
-                            rid_max(SCRUTINY_BLOCKS / cost, LEAST_SCRUTINIES), work);
+            LEAST_GLANCES + GLANCES_A_POINT * rid_max(RID_SEARCH_POINTS - probe->point_count, 0);
+        status = try_points(answer, s, RID_SEARCH_POINTS, glances, SCRUTINIES, work);
     }
     if (status != RID_OK) {
         return status;

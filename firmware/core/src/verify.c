@@ -9,6 +9,7 @@ _Static_assert(sizeof(rid_evidence) == RID_EVIDENCE * sizeof(int16_t), "the scor
 
 enum {
     PROMISING = 3 * 256, // log odds at a glance that earn scrutiny at once
+    SMALL_PROBE = 100,   // blocks; a glance at a larger one reads one in four
     LARGEST_ODDS = 1 << 15,
     FINGER_CANDIDATES = 12,
     FINGER_SCRUTINIES = 3,
@@ -50,10 +51,10 @@ typedef struct {
     evidence evidence;
 } look;
 
-static rid_status outline(rid_outline *result, const look *l, const rid_probe *probe,
+static rid_status outline(rid_outline *result, int step, const look *l, const rid_probe *probe,
                           rid_work work) {
     rid_weigh_points(&result->points, &l->alignment, probe, &l->map);
-    return rid_weigh_ridges(&result->ridges, &l->alignment, probe, &l->map, work);
+    return rid_weigh_ridges(&result->ridges, step, &l->alignment, probe, &l->map, work);
 }
 
 static void record(rid_trace *trace, const look *l) {
@@ -77,7 +78,8 @@ static rid_status glance(look *l, rid_candidate candidate, const rid_verifier *v
     }
     rid_candidate_pairs(&l->alignment.pairs, candidate, lookup);
     rid_align(&l->alignment, &lookup->probe, &l->map);
-    status = outline(&l->evidence.named.rigid, l, &lookup->probe, *work);
+    int step = lookup->probe.map.columns * lookup->probe.map.rows > SMALL_PROBE ? 2 : 1;
+    status = outline(&l->evidence.named.rigid, step, l, &lookup->probe, *work);
     l->seen.score = log_odds(&lookup->model->glance, l->evidence.values, RID_OUTLINE);
     return status;
 }
@@ -89,13 +91,14 @@ static rid_status scrutinise(rid_leader *leader, look *l, const rid_verifier *ve
     const rid_model *model = verifier->lookup->model;
     rid_evidence *named = &l->evidence.named;
     if (rid_relax(&l->alignment, probe, &l->map, &work) != RID_OK ||
-        outline(&named->relaxed, l, probe, work) != RID_OK ||
+        outline(&named->relaxed, 1, l, probe, work) != RID_OK ||
         rid_weigh_detail(&named->detail, &l->alignment, probe, &l->map, work) != RID_OK) {
         return RID_NO_MEMORY;
     }
     l->seen.score = calibrate(&model->calibration,
                               log_odds(&model->scrutiny, l->evidence.values, RID_EVIDENCE));
-    l->seen.overlap = (uint8_t)(named->relaxed.ridges.overlap_share * 100 / 256);
+    l->seen.overlap = named->relaxed.ridges.overlap_share;
+    l->seen.agreement = named->relaxed.ridges.phase_agreement;
     l->seen.affine = l->alignment.affine;
     record(verifier->trace, l);
     if (l->seen.score > leader->score &&

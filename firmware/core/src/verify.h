@@ -38,7 +38,9 @@ typedef struct {
     int32_t score; // RID_NO_SCORE if there was no candidate
     rid_candidate candidate;
     uint16_t slot;
-    uint8_t part, overlap;
+    uint8_t part;
+    int16_t overlap,
+        agreement; // Q8: the share of the probe that lies on the part, and the mean cosine there
     rid_affine affine;
 } rid_leader;
 

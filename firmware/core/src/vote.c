@@ -7,6 +7,7 @@ enum {
     VOTERS = 64,         // and that may vote
     TURN_TOLERANCE = 17, // 24 degrees
     INDEX_BITS = 12,     // of a candidate: its anchor's place among the matches
+    FULL_VOTE = 100,     // of a match at distance 0
     MOST_VOTES = 4095,
 };
 
@@ -49,7 +50,7 @@ static tally count_votes(group voters, int anchor, const rid_probe *probe) {
             agree(probe->points[origin], rid_match_point(match), anchor_from, anchor_to)) {
             voted |= 1U << origin;
             result.voters |= (uint64_t)1 << i;
-            result.votes += RID_FARTHEST - rid_match_distance(match);
+            result.votes += FULL_VOTE - rid_match_distance(match);
         }
     }
     return result;

@@ -6,17 +6,20 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ridgeid.locate import basis
 from ridgeid.model import Model
+from ridgeid.sensors import DEFAULT_SENSOR
 from ridgeid.training import descriptor, scorer, vocabulary
 from ridgeid.training.calibration import calibrate
-from ridgeid.training.draft import Draft
-from ridgeid.training.prints import read_prints, split_by_person
-from ridgeid.training.subjects import Subject, make_subjects
+from ridgeid.training.draft import Draft, fill
+from ridgeid.training.prints import Prints, read_prints, split_by_person
+from ridgeid.training.subjects import Subject, make_subjects, read_impressions
 from ridgeid.training.trials import Trial, rings_of
 
 # Each round learns from what the last round's model could align: the share of the subjects that
 # it uses, and the descriptor's steps. The last only fits the scorers to the final descriptor.
 ROUNDS = ((0.15, 0), (0.15, 600), (1.0, 5000), (1.0, 0))
+BASIS_FINGERS = 100
 
 
 def train(
@@ -27,10 +30,12 @@ def train(
     fitted, held_out = split_by_person(read_prints(folders, dpi), rng)
     subjects = make_subjects(fitted, held_out, effort, seed)
     with threadpool_limits(1):  # or sums, and so the model, would depend on the number of cores
-        return learn(subjects, effort, rng)
+        draft = _learn(subjects, effort, rng)
+        _learn_locate_basis(draft, fitted, rng)
+    return draft.model()
 
 
-def learn(subjects: list[Subject], effort: float, rng: np.random.Generator) -> Model:
+def _learn(subjects: list[Subject], effort: float, rng: np.random.Generator) -> Draft:
     draft = Draft()
     rings = rings_of([subject.touches[0] for subject in subjects if not subject.held_out])
     projection = descriptor.Projection(rings, rng)
@@ -46,4 +51,10 @@ def learn(subjects: list[Subject], effort: float, rng: np.random.Generator) -> M
             projection.fit(pairs, max(round(steps * effort), 100), rng)
             projection.write(draft, pairs.stored)
             vocabulary.fit(draft, projection(trial.stored_rings()), rng)
-    return draft.model()
+    return draft
+
+
+def _learn_locate_basis(draft: Draft, fitted: list[Prints], rng: np.random.Generator) -> None:
+    impressions = (one for prints in fitted[:BASIS_FINGERS] for one in read_impressions(prints))
+    frames = (impression.touch(DEFAULT_SENSOR, rng, 0)[0] for impression in impressions)
+    fill(draft.fields.locate_basis, list(basis.fit(frames, DEFAULT_SENSOR)), np.uint8)

@@ -11,9 +11,10 @@ from ridgeid.training.trials import Pairs
 Floats = NDArray[np.float32]
 
 BATCH = 768
-TEMPERATURE = 0.06
+TEMPERATURE = 0.05
 SHARPNESS = 20.0  # of the tanh that stands in for the stored signs, on a vector of length 1
-RATE, DECAY = 3e-3, 0.1
+RATE, DECAY = 7e-3, 0.1
+DROPPED = 0.08  # of the inputs, at each step
 INPUT_SCALE = 1 / 64
 LARGEST_HIDDEN, DESCRIPTOR_RMS = 3000, 32  # in the core's integers
 
@@ -47,9 +48,11 @@ class Projection:
     def fit(self, pairs: Pairs, steps: int, rng: np.random.Generator) -> None:
         """AdamW, at a rate that falls to zero."""
         moments = [(np.zeros_like(p), np.zeros_like(p)) for p in self._parameters]
+        kept = rng.random((16 * BATCH, lib.RID_RING_VALUES)) > DROPPED
         for step in track(range(1, steps + 1), "learning the descriptor", "step"):
             batch = rng.integers(len(pairs.finger), size=BATCH)
             rings = np.concatenate([pairs.probed[batch], pairs.stored[batch]])
+            rings *= kept[rng.integers(len(kept) - len(rings)) :][: len(rings)]
             rate = RATE * min(step / 50, 1) * (1 - step / steps)
             gradients = self._gradients(rings, pairs.finger[batch])
             for value, gradient, (mean, square) in zip(

@@ -13,7 +13,7 @@ from ridgeid.sensors import Sensor
 from ridgeid.touches import Impression
 from ridgeid.training.prints import Prints
 
-# A cohort has every finger once, and its mirror image: on this sensor, enrolled from so many touches.
+# A cohort has each finger and its mirror image once: its sensor, and its touches to enrol.
 COHORTS = (
     ("fpc1020", 16), ("fpc1011", 4), ("96x96", 16), ("fpc1020", 2), ("160x160", 16),
     ("fpc1020", 16), ("96x96", 16), ("fpc1020", 4), ("160x160", 8), ("96x96", 16),

@@ -79,7 +79,7 @@ class Trial:
         return parallel_map(function, slots, label, "finger")
 
     def sightings(self, rng: np.random.Generator) -> Sightings:
-        """The candidates of every probe's search, among its own finger and the other fitted ones."""
+        """The candidates of each probe's search, among its own finger and other fitted ones."""
         fitted = np.array([not subject.held_out for subject in self.subjects])
         seed = rng.integers(2**32)
 
