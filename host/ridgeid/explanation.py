@@ -12,7 +12,7 @@ from ridgeid._native import lib
 from ridgeid.core import Outcome
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Gallery
-from ridgeid.identification import rank
+from ridgeid.identification import rank, threshold
 from ridgeid.images import Pixels, write_image
 from ridgeid.maps import RidgeMap
 from ridgeid.model import Model
@@ -105,7 +105,7 @@ def _explain(
     sheet = Image.new("RGB", size, "white")
     verdict = Explanation(
         score=found.score,
-        threshold=core.threshold(fingers * len(views)),
+        threshold=threshold(fingers, len(views)),
         overlap=found.overlap,
         degrees=float(np.degrees(np.arctan2(pose[1, 0] - pose[0, 1], pose[0, 0] + pose[1, 1]))),
         picture=np.asarray(sheet),

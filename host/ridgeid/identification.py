@@ -1,5 +1,6 @@
 """Whose finger is this? Searching a gallery on the host."""
 
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -65,14 +66,16 @@ class Identifier:
 def search_views(
     index: core.Index, views: list[bytes], fingers: int, among: NDArray[np.bool_] | None = None
 ) -> tuple[core.Answer, bool]:
-    """The best answer for several views of one finger, and whether it is a match.
-
-    Each view is another chance for a stranger, so the threshold is that of a larger gallery.
-    """
+    """The best answer for several views of one finger, and whether it is a match."""
     answers = [index.search(view, among) for view in views]
     best = max(answers, key=lambda answer: rank(answer.score))
-    threshold = core.threshold(fingers * len(views))
-    return best, best.outcome == Outcome.MATCH and rank(best.score) >= threshold
+    strong = rank(best.score) >= threshold(fingers, len(views))
+    return best, strong and best.outcome == Outcome.MATCH
+
+
+def threshold(fingers: int, views: int) -> float:
+    """Each view is another chance for a stranger, and scores count such chances in powers of 10."""
+    return core.threshold(fingers) + math.log10(views)
 
 
 def rank(score: float | None) -> float:
