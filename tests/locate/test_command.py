@@ -59,6 +59,13 @@ def test_options_reach_the_method(touch):
     assert record(touch, "--radius", "period") == record(touch)
 
 
+def test_the_bundled_model_has_a_basis(touch):
+    everywhere, both = record(touch), record(touch, "--places", "both")
+    assert both["options"]["autocorrelation"] and both["points"]
+    assert both["sampled"] < everywhere["sampled"] / 8
+    assert len(record(touch, "--signature", "long")["points"][0]["signature"]) == 7
+
+
 def test_the_band_can_come_from_other_prints(touch, tmp_path):
     stripes = 128 + 100 * np.cos(np.indices((200, 152)).sum(axis=0) * 2 * np.pi * 30 / 256 / 2**0.5)
     (tmp_path / "set").mkdir()
