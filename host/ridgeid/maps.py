@@ -32,7 +32,7 @@ class RidgeMap:
     @property
     def quality(self) -> NDArray[np.uint32]:
         """Of each block, to 15; 0 is no contact."""
-        return self.blocks >> 28
+        return self.blocks >> np.uint32(28)
 
     def picture(self) -> NDArray[np.uint8]:
         """Dark ridges, paler where their quality is low, and white where there is no contact."""

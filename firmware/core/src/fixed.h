@@ -53,13 +53,13 @@ int32_t rid_cos_fine(int32_t angle);
 // The fine angle of (x, y), 0 to 65,535; the error is under 0.1 degrees. Neither may be INT32_MIN.
 int32_t rid_atan2(int32_t y, int32_t x);
 
-// The length of (x, y), within 1.3%, for lengths under 2^24.
+// The length of (x, y), within 2%, for lengths under 2^24.
 int32_t rid_hypot(int32_t x, int32_t y);
 
 // Rounded down.
 int32_t rid_sqrt(uint32_t value);
 
-// Q8, of a value of at least 1; the error is under 3.
+// Q8, of a value of at least 1; the error is under 4.
 int32_t rid_log2(uint32_t value);
 
 // Rising order, in place.

@@ -11,7 +11,7 @@
 enum {
     MATCHES = 128,
     SURE_LINK = 7 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
-    WEAKEST_LINK = 9 * RID_SCORE_ONE / 2,
+    WEAKEST_LINK = 4 * RID_SCORE_ONE,
     BLOCKS_A_POINT = 7,  // real ridges have one in 14; any more are noise
     SMALLEST_PART = 256, // bytes
 };

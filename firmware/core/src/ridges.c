@@ -28,13 +28,13 @@ static rid_vector filter(const field *f, int x, int y, int band) {
     return (rid_vector){sum.x >> 10, (turn == RID_GABOR_ORIENTATIONS ? -sum.y : sum.y) >> 10};
 }
 
-// Tries every band on one cell of each block, and leaves a rough wavenumber in `guesses`.
+// Tries every band on one cell of every second block, and leaves a rough wavenumber in `guesses`.
 static void guess_wavenumbers(int32_t *guesses, int32_t *energies, const field *f,
                               const rid_map *map) {
     for (int row = 0, i = 0; row < map->rows; row++) {
         for (int column = 0; column < map->columns; column++, i++) {
             guesses[i] = energies[i] = 0;
-            for (int band = 0; band < RID_GABOR_BANDS; band++) {
+            for (int band = 0; band < RID_GABOR_BANDS && (row + column) % 2 == 0; band++) {
                 rid_vector z = filter(f, rid_max(2 * column, 1), rid_max(2 * row, 1), band);
                 int32_t energy = (z.x * z.x + z.y * z.y) >> 8;
                 guesses[i] += energy * (band - 1), energies[i] += energy;

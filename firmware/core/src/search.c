@@ -8,15 +8,21 @@ enum {
     MARGIN = RID_SCORE_ONE, // above the threshold, ends a search
     SHORT_CUT_POINTS = 8,
     SHORT_CUT_GLANCES = 3,
-    SCRUTINIES = 3,
-    // A point that is not there to look up pays for more glances, and it is then that they matter.
-    LEAST_GLANCES = 36,
-    GLANCES_A_POINT = 3,
+    LEAST_SCRUTINIES = 3,
+    LEAST_GLANCES = 24,
 };
 
-_Static_assert(SHORT_CUT_GLANCES + LEAST_GLANCES + GLANCES_A_POINT * RID_SEARCH_POINTS <=
-                   RID_SHORTLIST,
-               "the shortlist holds every candidate");
+// Thousands of Cortex-M4 instructions, at worst. What the fixed stages leave of the budget goes on
+// glances: so a probe with few points, whose vote says least, gets most.
+enum {
+    BUDGET = 9800,
+    BUDGET_A_BLOCK = 32, // for frames beyond 300 blocks
+    EXTRACTION_A_BLOCK = 10,
+    VOTES = 900,
+    POINT = 112,
+    GLANCE = 50,
+    SCRUTINY_A_BLOCK = 2,
+};
 
 static rid_status fetch(rid_map *map, const void *context, uint16_t slot, uint8_t part,
                         rid_work *work) {
@@ -63,6 +69,18 @@ static rid_status try_points(rid_answer *answer, search *s, int points, int glan
     return rid_verify(&s->leader, s->candidates, count, scrutinies, &s->verifier, work);
 }
 
+static rid_status try_all_points(rid_answer *answer, search *s, rid_work work) {
+    const rid_probe *probe = &s->lookup.probe;
+    int32_t blocks = probe->map.columns * probe->map.rows;
+    int32_t scrutinies = rid_clamp(800 / blocks, LEAST_SCRUTINIES, 2 * LEAST_SCRUTINIES);
+    int32_t left = rid_max(BUDGET, BUDGET_A_BLOCK * blocks) - VOTES -
+                   POINT * rid_min(probe->point_count, RID_SEARCH_POINTS) -
+                   blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * scrutinies);
+    int glances = rid_clamp(left / GLANCE, LEAST_GLANCES, RID_SHORTLIST) - SHORT_CUT_GLANCES;
+    bool scrutinised = s->leader.score != RID_NO_SCORE; // by the short cut
+    return try_points(answer, s, RID_SEARCH_POINTS, glances, scrutinies - scrutinised, work);
+}
+
 rid_status rid_trace_search(rid_answer *answer, rid_trace *trace, rid_template view,
                             const rid_gallery *gallery, const rid_model *model, rid_work work) {
     answer->slot = RID_NO_SLOT, answer->score = RID_NO_SCORE, answer->shortlisted = 0;
@@ -75,14 +93,11 @@ rid_status rid_trace_search(rid_answer *answer, rid_trace *trace, rid_template v
     s->verifier = (rid_verifier){
         &s->lookup, gallery, fetch, intact, trace ? INT32_MAX : threshold + MARGIN, trace};
     rid_status status = rid_lookup_open(&s->lookup, view, 0, MATCHES, model, &work);
-    const rid_probe *probe = &s->lookup.probe;
-    if (status == RID_OK && trace == NULL && probe->point_count > SHORT_CUT_POINTS) {
+    if (status == RID_OK && trace == NULL && s->lookup.probe.point_count > SHORT_CUT_POINTS) {
         status = try_points(answer, s, SHORT_CUT_POINTS, SHORT_CUT_GLANCES, 1, work);
     }
     if (status == RID_OK && s->leader.score < s->verifier.enough) {
-        int glances =
-            LEAST_GLANCES + GLANCES_A_POINT * rid_max(RID_SEARCH_POINTS - probe->point_count, 0);
-        status = try_points(answer, s, RID_SEARCH_POINTS, glances, SCRUTINIES, work);
+        status = try_all_points(answer, s, work);
     }
     if (status != RID_OK) {
         return status;

@@ -18,7 +18,7 @@ from ridgeid.training.trials import Trial, rings_of
 
 # Each round learns from what the last round's model could align: the share of the subjects that
 # it uses, and the descriptor's steps. The last only fits the scorers to the final descriptor.
-ROUNDS = ((0.15, 0), (0.15, 600), (1.0, 5000), (1.0, 0))
+ROUNDS = ((0.08, 0), (0.08, 600), (0.2, 2000), (1.0, 12000), (1.0, 0))
 BASIS_FINGERS = 100
 
 

@@ -25,5 +25,5 @@ class Draft:
 
 def fill(array: Any, values: ArrayLike, kind: type[np.integer]) -> None:
     """Rounds values into a C array, holding them to its range."""
-    limits = np.iinfo(kind)
-    ffi.buffer(array)[:] = np.clip(np.round(values), limits.min, limits.max).astype(kind).tobytes()
+    limits, rounded = np.iinfo(kind), np.rint(np.asarray(values, np.float64))
+    ffi.buffer(array)[:] = rounded.clip(limits.min, limits.max).astype(kind).tobytes()

@@ -63,6 +63,7 @@ def split_by_person(
         raise RidgeidError("training needs the fingers of at least two people")
     held_out: list[Prints] = []
     for index in rng.permutation(len(people))[1:]:
-        if len(held_out) < HELD_OUT * len(fingers):
-            held_out += [prints for prints in fingers if prints.person == people[index]]
+        theirs = [prints for prints in fingers if prints.person == people[index]]
+        if not held_out or len(held_out) + len(theirs) <= HELD_OUT * len(fingers):
+            held_out += theirs
     return [prints for prints in fingers if prints not in held_out], held_out

@@ -14,7 +14,7 @@ from ridgeid.progress import track
 from ridgeid.training.draft import Draft, fill
 from ridgeid.training.trials import Sightings
 
-BATCH, STEPS = 256, 8000
+BATCH, STEPS = 256, 16000
 PENALTY = 0.02
 LEAST_SPREAD = 8.0  # of an input, so that its weights fit 16 bits
 
@@ -38,12 +38,17 @@ def _fit(
         (lib.RID_SCORER_HIDDEN,),
         alpha=PENALTY,
         batch_size=min(BATCH, len(evidence)),
+        learning_rate_init=3e-3,
         max_iter=min(1 + STEPS * BATCH // len(evidence), 60),
         tol=0,
+        warm_start=True,
         random_state=rng.integers(2**31),
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stops by count
-        network.fit(((evidence - mean) / spread).astype(np.float32), genuine)
+        inputs = ((evidence - mean) / spread).astype(np.float32)
+        network.fit(inputs, genuine)
+        network.set_params(learning_rate_init=2e-4, max_iter=1 + network.max_iter // 4)  # to settle
+        network.fit(inputs, genuine)
     hidden = network.coefs_[0].T / spread
     padded = np.pad(hidden, ((0, 0), (0, lib.RID_EVIDENCE - len(mean))))
     fill(scorer.hidden_weights, padded * 2**16, np.int16)

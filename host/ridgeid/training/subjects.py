@@ -19,6 +19,7 @@ COHORTS = (
     ("fpc1020", 16), ("96x96", 16), ("fpc1020", 4), ("160x160", 8), ("96x96", 16),
     ("fpc1011", 2), ("fpc1020", 8),
 )  # fmt: skip
+REPEATS = 2  # of those cohorts
 PROBES = 16
 STRETCH, SCALE = 0.06, 0.08  # standard deviations of their logarithms
 SPOILT = 0.15  # the share of probes that are dry, wet or pressed hard
@@ -39,7 +40,7 @@ def make_subjects(
     fitted: list[Prints], held_out: list[Prints], effort: float, seed: int
 ) -> list[Subject]:
     fingers = fitted + held_out
-    cohorts = range(max(round(len(COHORTS) * effort), 1))
+    cohorts = range(max(round(REPEATS * len(COHORTS) * effort), 1))
 
     def of_finger(finger: int) -> list[Subject]:
         rng = np.random.default_rng([seed, finger])

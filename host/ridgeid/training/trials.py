@@ -81,7 +81,7 @@ class Trial:
     def sightings(self, rng: np.random.Generator) -> Sightings:
         """The candidates of each probe's search, among its own finger and other fitted ones."""
         fitted = np.array([not subject.held_out for subject in self.subjects])
-        seed = rng.integers(2**32)
+        seed = int(rng.integers(2**32))
 
         def search(slot: int) -> tuple[np.ndarray, ...]:
             among = self.others(slot) & fitted
@@ -107,7 +107,7 @@ class Trial:
             subject, template = self.subjects[slot], self.templates[slot]
             filed = np.frombuffer(self.postings[slot], core.FILED)["posting"].copy()
             finger = core.native(template), ffi.from_buffer("rid_posting[]", filed), len(filed)
-            found = []
+            found: list[tuple[np.ndarray, ...]] = []
             for view in subject.probes:
                 comparison, trace = ffi.new("rid_comparison *"), _Trace(1)
                 inputs = core.native(view), *finger, model.native, core.work()
