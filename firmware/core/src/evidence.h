@@ -9,7 +9,7 @@
 typedef struct {
     int16_t probe_size, probe_quality;
     int16_t overlap_size, overlap_share, overlap_weight;
-    int16_t own_quality, other_quality;
+    int16_t other_quality, wavenumber;
     int16_t bend_error, bad_bends, variety; // of the orientation
     int16_t wavenumber_error, wavenumber_bias, wavenumber_correlation;
     int16_t phase_agreement;

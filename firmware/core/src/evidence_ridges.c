@@ -5,7 +5,7 @@
 enum { BAD_BEND = 12, BREAK = 56, PRIOR = 32 /* weight that draws a mean of few blocks to 0 */ };
 
 typedef struct {
-    int32_t blocks, weight, own_quality, other_quality;
+    int32_t blocks, weight, other_quality;
     int32_t bend, bad_bends, agreement;
     rid_vector flow;
     int32_t own, other, own_squared, other_squared, product, gap; // of the wavenumbers
@@ -15,7 +15,7 @@ static inline void add_block(sums *s, rid_wave own, rid_wave other, rid_overlay 
                              int32_t turn) {
     int32_t weight = overlay.weight, bend = rid_abs(rid_bend(own.normal + turn, other.normal));
     s->blocks++, s->weight += weight;
-    s->own_quality += own.quality, s->other_quality += other.quality;
+    s->other_quality += other.quality;
     s->bend += weight * rid_min(bend, 2 * BAD_BEND);
     s->bad_bends += bend > BAD_BEND ? weight : 0;
     s->agreement += weight * rid_cos(overlay.difference);
@@ -104,7 +104,7 @@ rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, int step, const rid_al
         .overlap_size = rid_root_scale(s.blocks * step * step),
         .overlap_share = (int16_t)(s.blocks * step * step * 256 / contact),
         .overlap_weight = rid_root_scale(s.weight * step * step),
-        .own_quality = (int16_t)(s.own_quality * 16 / blocks),
+        .wavenumber = (int16_t)(s.own * 8 / blocks),
         .other_quality = (int16_t)(s.other_quality * 16 / blocks),
         .bend_error = (int16_t)(s.bend * 32 / weight),
         .bad_bends = rid_root_scale(s.bad_bends),

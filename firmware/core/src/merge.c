@@ -10,9 +10,9 @@
 
 enum {
     MATCHES = 128,
-    SURE_LINK = 7 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
-    WEAKEST_LINK = 4 * RID_SCORE_ONE,
-    BLOCKS_A_POINT = 7,  // real ridges have one in 14; any more are noise
+    SURE_LINK = 9 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
+    WEAKEST_LINK = 9 * RID_SCORE_ONE / 2,
+    BLOCKS_A_POINT = 10, // real ridges have one in 14; any more are noise
     SMALLEST_PART = 256, // bytes
 };
 
@@ -196,7 +196,7 @@ static rid_status keep_mosaic(merger *m, int32_t allowance, rid_work work) {
 static rid_status review_members(merger *m, rid_work work) {
     rid_status status = RID_OK;
     for (piece *p = m->pieces; status == RID_OK && p < m->pieces + m->count; p++) {
-        if (p->mosaic == m->mosaic && p->linkable && m->members > 2) {
+        if (p->mosaic == m->mosaic && p->linkable && m->members > 1) {
             status = try_piece(m, p, INT32_MAX, work);
         }
     }

@@ -5,18 +5,19 @@
 
 enum {
     MATCHES = 1536,
-    MARGIN = RID_SCORE_ONE, // above the threshold, ends a search
+    MARGIN = RID_SCORE_ONE / 2, // above the threshold, ends a search
     SHORT_CUT_POINTS = 8,
     SHORT_CUT_GLANCES = 3,
-    LEAST_SCRUTINIES = 3,
-    LEAST_GLANCES = 24,
+    SCRUTINY_SHARE = 7, // a seventh of the budget
+    MOST_SCRUTINIES = 6,
+    LEAST_GLANCES = 16,
 };
 
 // Thousands of Cortex-M4 instructions, at worst. What the fixed stages leave of the budget goes on
 // glances: so a probe with few points, whose vote says least, gets most.
 enum {
     BUDGET = 9800,
-    BUDGET_A_BLOCK = 32, // for frames beyond 300 blocks
+    BUDGET_A_BLOCK = 33, // for frames beyond 300 blocks
     EXTRACTION_A_BLOCK = 10,
     VOTES = 900,
     POINT = 112,
@@ -58,8 +59,8 @@ static void shortlist(rid_answer *answer, search *s, int count) {
     }
 }
 
-static rid_status try_points(rid_answer *answer, search *s, int points, int glances, int scrutinies,
-                             rid_work work) {
+static rid_status try_points(rid_answer *answer, search *s, int points, int glances,
+                             rid_scrutinies scrutinies, rid_work work) {
     rid_status status = rid_look_up(&s->lookup, points, s->verifier.context, work);
     if (status != RID_OK) {
         return status;
@@ -72,13 +73,16 @@ static rid_status try_points(rid_answer *answer, search *s, int points, int glan
 static rid_status try_all_points(rid_answer *answer, search *s, rid_work work) {
     const rid_probe *probe = &s->lookup.probe;
     int32_t blocks = probe->map.columns * probe->map.rows;
-    int32_t scrutinies = rid_clamp(800 / blocks, LEAST_SCRUTINIES, 2 * LEAST_SCRUTINIES);
-    int32_t left = rid_max(BUDGET, BUDGET_A_BLOCK * blocks) - VOTES -
-                   POINT * rid_min(probe->point_count, RID_SEARCH_POINTS) -
-                   blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * scrutinies);
+    int32_t budget = rid_max(BUDGET, BUDGET_A_BLOCK * blocks);
+    int32_t scrutinies =
+        rid_min(budget / (SCRUTINY_SHARE * SCRUTINY_A_BLOCK * blocks), MOST_SCRUTINIES);
+    int32_t spent = s->leader.score != RID_NO_SCORE; // a scrutiny, by the short cut
+    int32_t left = budget - VOTES - POINT * rid_min(probe->point_count, RID_SEARCH_POINTS) -
+                   blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * (scrutinies + spent));
     int glances = rid_clamp(left / GLANCE, LEAST_GLANCES, RID_SHORTLIST) - SHORT_CUT_GLANCES;
-    bool scrutinised = s->leader.score != RID_NO_SCORE; // by the short cut
-    return try_points(answer, s, RID_SEARCH_POINTS, glances, scrutinies - scrutinised, work);
+
+    return try_points(answer, s, RID_SEARCH_POINTS, glances,
+                      (rid_scrutinies){scrutinies - 1, scrutinies}, work);
 }
 
 rid_status rid_trace_search(rid_answer *answer, rid_trace *trace, rid_template view,
@@ -94,7 +98,8 @@ rid_status rid_trace_search(rid_answer *answer, rid_trace *trace, rid_template v
         &s->lookup, gallery, fetch, intact, trace ? INT32_MAX : threshold + MARGIN, trace};
     rid_status status = rid_lookup_open(&s->lookup, view, 0, MATCHES, model, &work);
     if (status == RID_OK && trace == NULL && s->lookup.probe.point_count > SHORT_CUT_POINTS) {
-        status = try_points(answer, s, SHORT_CUT_POINTS, SHORT_CUT_GLANCES, 1, work);
+        status = try_points(answer, s, SHORT_CUT_POINTS, SHORT_CUT_GLANCES,
+                            (rid_scrutinies){.at_once = 1}, work);
     }
     if (status == RID_OK && s->leader.score < s->verifier.enough) {
         status = try_all_points(answer, s, work);

@@ -109,7 +109,7 @@ static rid_status scrutinise(rid_leader *leader, look *l, const rid_verifier *ve
 }
 
 rid_status rid_verify(rid_leader *leader, const rid_candidate *candidates, int count,
-                      int scrutinies, const rid_verifier *verifier, rid_work work) {
+                      rid_scrutinies scrutinies, const rid_verifier *verifier, rid_work work) {
     uint64_t *waiting = RID_TAKE(&work, uint64_t, count); // the best glance first, once sorted
     look *l = RID_TAKE(&work, look, 1);
     if (l == NULL) {
@@ -125,15 +125,15 @@ rid_status rid_verify(rid_leader *leader, const rid_candidate *candidates, int c
             continue;
         }
         record(verifier->trace, l);
-        if (l->seen.score >= PROMISING && scrutinies > 1) {
-            scrutinies--;
+        if (l->seen.score >= PROMISING && scrutinies.at_once > 0) {
+            scrutinies.at_once--, scrutinies.in_all--;
             status = scrutinise(leader, l, verifier, rest);
         } else {
             waiting[waiters++] = (uint64_t)(LARGEST_ODDS - l->seen.score) << 32 | (uint32_t)i;
         }
     }
     rid_sort(waiting, (size_t)waiters);
-    waiters = rid_min(waiters, scrutinies);
+    waiters = rid_min(waiters, scrutinies.in_all);
     for (int i = 0; i < waiters && status != RID_NO_MEMORY && leader->score < verifier->enough;
          i++) {
         rid_work rest = work;
@@ -152,5 +152,6 @@ rid_status rid_verify_finger(rid_leader *leader, rid_lookup *lookup, const rid_p
     }
     rid_candidate candidates[FINGER_CANDIDATES];
     int chosen = rid_vote(candidates, FINGER_CANDIDATES, lookup);
-    return rid_verify(leader, candidates, chosen, FINGER_SCRUTINIES, verifier, work);
+    return rid_verify(leader, candidates, chosen,
+                      (rid_scrutinies){FINGER_SCRUTINIES - 1, FINGER_SCRUTINIES}, verifier, work);
 }

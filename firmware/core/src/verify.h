@@ -44,10 +44,15 @@ typedef struct {
     rid_affine affine;
 } rid_leader;
 
-// Replaces the leader with any candidate that beats it. At most RID_SHORTLIST candidates, of which
-// `scrutinies` are scrutinised. RID_OK or RID_NO_MEMORY; a malformed template is passed over.
+typedef struct {
+    int at_once; // the most candidates to scrutinise as soon as a glance finds them promising
+    int in_all;  // then the best glances are scrutinised, up to this number with those
+} rid_scrutinies;
+
+// Replaces the leader with any candidate that beats it. RID_OK or RID_NO_MEMORY; a malformed
+// template is passed over.
 rid_status rid_verify(rid_leader *leader, const rid_candidate *candidates, int count,
-                      int scrutinies, const rid_verifier *verifier, rid_work work);
+                      rid_scrutinies scrutinies, const rid_verifier *verifier, rid_work work);
 
 // Looks through the postings of one finger, votes and verifies.
 rid_status rid_verify_finger(rid_leader *leader, rid_lookup *lookup, const rid_posting *postings,

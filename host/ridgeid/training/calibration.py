@@ -18,20 +18,29 @@ def calibrate(draft: Draft, trial: Trial) -> None:
     calibration.slope, calibration.offset = lib.RID_SCORE_ONE, 0
     index = core.Index(draft.model(), trial.templates, trial.postings)
 
-    def search(slot: int) -> list[tuple[float, int]]:
+    def search(slot: int) -> list[tuple[str, float, int]]:
         # One cohort at a time: variants of a finger are not independent chances to match.
-        others = trial.others(slot) & (trial.cohorts == trial.cohorts[slot])
-        answers = [index.search(view, others) for view in trial.subjects[slot].probes]
-        return [(a.score, int(others.sum())) for a in answers if a.score is not None]
+        subject = trial.subjects[slot]
+        others = trial.others(slot) & (trial.cohorts == subject.cohort)
+        scores = (index.search(view, others).score for view in subject.probes)
+        return [(subject.kind, score, int(others.sum())) for score in scores if score is not None]
 
-    found = [pair for pairs in trial.each(search, True, "calibrating") for pair in pairs]
-    count = max(round(TAIL * len(found)), LEAST_TAIL)
-    if len(found) <= count:
+    found = [row for rows in trial.each(search, True, "calibrating") for row in rows]
+    kinds = [
+        np.array([row[1:] for row in found if row[0] == kind]) for kind in np.unique(trial.kinds)
+    ]
+    tails = [_tail(*kind.T) for kind in kinds if len(kind) > LEAST_TAIL]
+    if not tails:
         raise RidgeidError("too few usable touches are left to calibrate on", "add more people")
-    odds, fingers = np.array(found).T
-    *tail, start = np.sort(odds)[::-1][: count + 1]
-    slope = 1 / (np.log(10) * max(np.mean(tail) - start, 0.01))
+    starts, excesses, rarities = zip(*tails, strict=True)
+    slope = 1 / (np.log(10) * max(np.concatenate(excesses).mean(), 0.01))
+    offset = min(np.array(rarities) - slope * np.array(starts))  # safe for the worst kind
     calibration.slope = round(slope * lib.RID_SCORE_ONE)
-    calibration.offset = round(
-        (np.log10(fingers.sum() / count) - slope * start) * lib.RID_SCORE_ONE
-    )
+    calibration.offset = round(offset * lib.RID_SCORE_ONE)
+
+
+def _tail(odds: np.ndarray, fingers: np.ndarray) -> tuple[float, np.ndarray, float]:
+    """Where the tail starts, how far each score lies beyond, and the score that the start earns."""
+    count = max(round(TAIL * len(odds)), LEAST_TAIL)
+    top = np.sort(odds)[::-1][: count + 1]
+    return top[-1], top[:-1] - top[-1], np.log10(fingers.sum() / count)

@@ -13,22 +13,23 @@ from ridgeid.sensors import Sensor
 from ridgeid.touches import Impression
 from ridgeid.training.prints import Prints
 
-# A cohort has each finger and its mirror image once: its sensor, and its touches to enrol.
+# A cohort has each finger and its mirror image once: its sensor, its touches to enrol, and the
+# scale of its ridges, which is smaller for children.
 COHORTS = (
-    ("fpc1020", 16), ("fpc1011", 4), ("96x96", 16), ("fpc1020", 2), ("160x160", 16),
-    ("fpc1020", 16), ("96x96", 16), ("fpc1020", 4), ("160x160", 8), ("96x96", 16),
-    ("fpc1011", 2), ("fpc1020", 8),
+    ("fpc1020", 16, 1), ("fpc1011", 4, 1), ("96x96", 16, 1), ("fpc1020", 2, 1), ("160x160", 16, 1),
+    ("fpc1020", 16, 0.74), ("fpc1020", 16, 1), ("96x96", 16, 1), ("fpc1020", 4, 1),
+    ("160x160", 8, 1), ("fpc1020", 8, 0.82), ("fpc1011", 2, 1),
 )  # fmt: skip
 REPEATS = 2  # of those cohorts
 PROBES = 16
-STRETCH, SCALE = 0.06, 0.08  # standard deviations of their logarithms
+STRETCH, SCALE = 0.06, 0.06  # standard deviations of their logarithms
 SPOILT = 0.15  # the share of probes that are dry, wet or pressed hard
 
 
 @dataclass(frozen=True)
 class Subject:
     cohort: int
-    sensor: Sensor
+    kind: str  # its sensor and scale: those of one kind are searched together
     finger: int
     mirrored: bool  # a mirror image counts as another finger, and must never match
     held_out: bool
@@ -47,13 +48,16 @@ def make_subjects(
         impressions = read_impressions(fingers[finger])
         subjects = []
         for cohort in cohorts:
-            name, count = COHORTS[cohort % len(COHORTS)]
+            name, count, scale = COHORTS[cohort % len(COHORTS)]
             sensor = Sensor.named(name)
+            # Alike for the whole cohort, so that no finger is told from another by it.
+            shape = _shape(np.random.default_rng([seed, cohort, 1])) / scale
             for mirrored in (False, True):
-                frames = _cut(impressions, sensor, count, _shape(mirrored, rng), rng)
+                flip = np.diag([-1 if mirrored else 1, 1])
+                frames = _cut(impressions, sensor, count, flip @ shape, rng)
                 touches, probes = (_views(group, sensor) for group in frames)
-                unseen = finger >= len(fitted)
-                subjects.append(Subject(cohort, sensor, finger, mirrored, unseen, touches, probes))
+                kind, unseen = f"{name} x {scale}", finger >= len(fitted)
+                subjects.append(Subject(cohort, kind, finger, mirrored, unseen, touches, probes))
         return subjects
 
     made = parallel_map(of_finger, range(len(fingers)), "cutting touches", "finger")
@@ -70,11 +74,11 @@ def read_impressions(prints: Prints) -> list[Impression]:
     return impressions
 
 
-def _shape(mirrored: bool, rng: np.random.Generator) -> Matrix:
+def _shape(rng: np.random.Generator) -> Matrix:
     stretch, scale = np.exp(rng.normal(0, [STRETCH, SCALE]))
     axis = rotation(rng.uniform(0, 180))
     shape: Matrix = axis @ np.diag([stretch, 1 / stretch]) @ axis.T * scale
-    return shape * [-1 if mirrored else 1, 1]
+    return shape
 
 
 def _cut(

@@ -63,13 +63,13 @@ class Trial:
         )
         self.index = core.Index(model, self.templates, self.postings)
         self.cohorts = np.array([subject.cohort for subject in subjects])
-        self.sensors = np.array([subject.sensor.name for subject in subjects])
+        self.kinds = np.array([subject.kind for subject in subjects])
         self._identities = np.array([2 * subject.finger + subject.mirrored for subject in subjects])
 
     def others(self, slot: int) -> NDArray[np.bool_]:
-        """The subjects on the same sensor that are another finger."""
+        """The subjects of the same kind that are another finger."""
         return np.asarray(
-            (self.sensors == self.sensors[slot]) & (self._identities != self._identities[slot])
+            (self.kinds == self.kinds[slot]) & (self._identities != self._identities[slot])
         )
 
     def each(
