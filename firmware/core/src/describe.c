@@ -2,7 +2,7 @@
 
 #include "best.h"
 
-enum { BRANCHES_SEARCHED = 10, BRANCHES_FILED = 3, LARGEST_HIDDEN = 4095 };
+enum { BRANCHES_SEARCHED = 9, FARTHEST_LEAF = 127, BRANCHES_FILED = 3, LARGEST_HIDDEN = 4095 };
 
 static int32_t activate(int32_t sum, int32_t bias, int32_t scale, int32_t low, int32_t high) {
     int64_t value = ((int64_t)(int32_t)((uint32_t)sum + (uint32_t)bias) * scale) >> 24;
@@ -86,25 +86,46 @@ const rid_descriptor *rid_describe(rid_describer *d, const rid_map *map, const r
     return &d->descriptors[i % RID_BATCH];
 }
 
-void rid_near_words(uint16_t *words, int count, const rid_descriptor *descriptor,
-                    const rid_ruler *ruler, const rid_vocabulary *vocabulary) {
-    uint64_t branch_keys[BRANCHES_SEARCHED], word_keys[RID_NEAR_WORDS];
-    rid_best branches = {branch_keys, count > 1 ? BRANCHES_SEARCHED : BRANCHES_FILED, 0,
-                         UINT64_MAX};
+// The first word of each of the nearest branches.
+static void near_branches(uint16_t *firsts, int count, const rid_descriptor *descriptor) {
+    uint64_t keys[BRANCHES_SEARCHED];
+    rid_best nearest = {keys, count, 0, UINT64_MAX};
     for (uint32_t branch = 0; branch < RID_BRANCHES; branch++) {
         uint32_t remoteness = (uint32_t)INT32_MAX - (uint32_t)descriptor->closeness[branch];
-        rid_offer(&branches, (uint64_t)remoteness << 32 | branch);
+        rid_offer(&nearest, (uint64_t)remoteness << 32 | branch);
     }
-    rid_best nearest = {word_keys, count, 0, UINT64_MAX};
-    for (int i = branches.count - 1; i >= 0; i--) {
-        uint32_t first = (uint32_t)branch_keys[i] * RID_LEAVES;
-        for (uint32_t word = first; word < first + RID_LEAVES; word++) {
-            rid_offer(&nearest, rid_distance(ruler, vocabulary->leaves[word]) << 16 | word);
+    for (int i = 0; i < count; i++) {
+        firsts[i] = (uint16_t)(keys[i] * RID_LEAVES);
+    }
+}
+
+// A counting sort of the branches' leaves by distance, which stops after `count` places.
+void rid_near_words(uint16_t *words, int count, const rid_descriptor *descriptor,
+                    const rid_ruler *ruler, const rid_vocabulary *vocabulary) {
+    int branches = count > 1 ? BRANCHES_SEARCHED : BRANCHES_FILED;
+    uint16_t firsts[BRANCHES_SEARCHED], places[FARTHEST_LEAF + 1] = {0};
+    uint8_t distances[BRANCHES_SEARCHED][RID_LEAVES];
+    near_branches(firsts, branches, descriptor);
+    for (int branch = 0; branch < branches; branch++) {
+        for (int leaf = 0; leaf < RID_LEAVES; leaf++) {
+            uint32_t distance = rid_distance(ruler, vocabulary->leaves[firsts[branch] + leaf]);
+            distances[branch][leaf] = (uint8_t)rid_min((int32_t)distance, FARTHEST_LEAF);
+            places[distances[branch][leaf]]++;
         }
     }
-    rid_sort(word_keys, (size_t)count);
-    for (int i = 0; i < count; i++) {
-        words[i] = (uint16_t)word_keys[i];
+    int beyond = 0; // the first distance that earns no place
+    for (int nearer = 0; nearer < count; beyond++) {
+        int here = places[beyond];
+        places[beyond] = (uint16_t)nearer;
+        nearer += here;
+    }
+    for (int branch = 0; branch < branches; branch++) {
+        for (int leaf = 0; leaf < RID_LEAVES; leaf++) {
+            int distance = distances[branch][leaf];
+            if (distance < beyond && places[distance] < count) {
+                words[places[distance]++] = (uint16_t)(firsts[branch] + leaf);
+            }
+        }
     }
 }
 

@@ -4,24 +4,25 @@
 #include "work.h"
 
 enum {
-    MATCHES = 1536,
+    MATCHES = 1152,
     MARGIN = RID_SCORE_ONE / 2, // above the threshold, ends a search
-    SHORT_CUT_POINTS = 8,
-    SHORT_CUT_GLANCES = 3,
+    SHORT_CUTS = 2,
+    SHORT_CUT_GLANCES = 2,
     SCRUTINY_SHARE = 7, // a seventh of the budget
     MOST_SCRUTINIES = 6,
-    LEAST_GLANCES = 16,
+    LEAST_GLANCES = 12,
 };
 
 // Thousands of Cortex-M4 instructions, at worst. What the fixed stages leave of the budget goes on
 // glances: so a probe with few points, whose vote says least, gets most.
 enum {
-    BUDGET = 9800,
-    BUDGET_A_BLOCK = 33, // for frames beyond 300 blocks
-    EXTRACTION_A_BLOCK = 10,
-    VOTES = 900,
-    POINT = 112,
-    GLANCE = 50,
+    BUDGET = 9550,
+    LARGE_FRAME = 300, // blocks; beyond it the budget grows with the frame
+    BUDGET_A_BLOCK = 36,
+    EXTRACTION_A_BLOCK = 9,
+    VOTES = 1250,
+    POINT = 140,
+    GLANCE = 52,
     SCRUTINY_A_BLOCK = 2,
 };
 
@@ -70,16 +71,30 @@ static rid_status try_points(rid_answer *answer, search *s, int points, int glan
     return rid_verify(&s->leader, s->candidates, count, scrutinies, &s->verifier, work);
 }
 
+// Takes the best points a batch at a time, until one candidate has looked worth scrutiny.
+static rid_status try_short_cuts(rid_answer *answer, search *s, rid_work work) {
+    rid_status status = RID_OK;
+    for (int points = RID_BATCH;
+         status == RID_OK && s->leader.score == RID_NO_SCORE && points <= SHORT_CUTS * RID_BATCH &&
+         points < s->lookup.probe.point_count;
+         points += RID_BATCH) {
+        status =
+            try_points(answer, s, points, SHORT_CUT_GLANCES, (rid_scrutinies){.at_once = 1}, work);
+    }
+    return status;
+}
+
 static rid_status try_all_points(rid_answer *answer, search *s, rid_work work) {
     const rid_probe *probe = &s->lookup.probe;
     int32_t blocks = probe->map.columns * probe->map.rows;
-    int32_t budget = rid_max(BUDGET, BUDGET_A_BLOCK * blocks);
+    int32_t budget = blocks > LARGE_FRAME ? BUDGET_A_BLOCK * blocks : BUDGET;
     int32_t scrutinies =
         rid_min(budget / (SCRUTINY_SHARE * SCRUTINY_A_BLOCK * blocks), MOST_SCRUTINIES);
     int32_t spent = s->leader.score != RID_NO_SCORE; // a scrutiny, by the short cut
     int32_t left = budget - VOTES - POINT * rid_min(probe->point_count, RID_SEARCH_POINTS) -
                    blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * (scrutinies + spent));
-    int glances = rid_clamp(left / GLANCE, LEAST_GLANCES, RID_SHORTLIST) - SHORT_CUT_GLANCES;
+    int glances =
+        rid_clamp(left / GLANCE, LEAST_GLANCES, RID_SHORTLIST) - SHORT_CUTS * SHORT_CUT_GLANCES;
 
     return try_points(answer, s, RID_SEARCH_POINTS, glances,
                       (rid_scrutinies){scrutinies - 1, scrutinies}, work);
@@ -97,9 +112,8 @@ rid_status rid_trace_search(rid_answer *answer, rid_trace *trace, rid_template v
     s->verifier = (rid_verifier){
         &s->lookup, gallery, fetch, intact, trace ? INT32_MAX : threshold + MARGIN, trace};
     rid_status status = rid_lookup_open(&s->lookup, view, 0, MATCHES, model, &work);
-    if (status == RID_OK && trace == NULL && s->lookup.probe.point_count > SHORT_CUT_POINTS) {
-        status = try_points(answer, s, SHORT_CUT_POINTS, SHORT_CUT_GLANCES,
-                            (rid_scrutinies){.at_once = 1}, work);
+    if (status == RID_OK && trace == NULL) {
+        status = try_short_cuts(answer, s, work);
     }
     if (status == RID_OK && s->leader.score < s->verifier.enough) {
         status = try_all_points(answer, s, work);

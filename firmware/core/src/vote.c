@@ -3,7 +3,7 @@
 #include "best.h"
 
 enum {
-    ANCHORS = 12,        // of a part, the nearest matches that may anchor a pose
+    ANCHORS = 8,         // of a part, the nearest matches that may anchor a pose
     VOTERS = 64,         // and that may vote
     TURN_TOLERANCE = 17, // 24 degrees
     INDEX_BITS = 12,     // of a candidate: its anchor's place among the matches
@@ -47,7 +47,8 @@ static tally count_votes(group voters, int anchor, const rid_probe *probe) {
         rid_match match = voters.matches[i];
         int origin = rid_match_origin(match);
         if (!(voted >> origin & 1) &&
-            agree(probe->points[origin], rid_match_point(match), anchor_from, anchor_to)) {
+            (i == anchor ||
+             agree(probe->points[origin], rid_match_point(match), anchor_from, anchor_to))) {
             voted |= 1U << origin;
             result.voters |= (uint64_t)1 << i;
             result.votes += FULL_VOTE - rid_match_distance(match);
