@@ -47,13 +47,7 @@ static void follow_tree(rid_gallery *gallery, rid_verdict *verdict, rid_template
     verdict->leaf_count = route.count;
 }
 
-static rid_status search_frame(rid_answer *answer, rid_verdict *verdict) {
-    rid_template view = {app_scratch, 0};
-    rid_status status =
-        rid_extract(app_scratch, &view.size, sensor_frame, &sensor_profile, app_work);
-    if (status != RID_OK) {
-        return status;
-    }
+static rid_status search_view(rid_answer *answer, rid_verdict *verdict, rid_template view) {
     rid_gallery gallery = rid_store_gallery(app_store);
     follow_tree(&gallery, verdict, view, app_scratch + RID_VIEW_BYTES);
     return rid_search(answer, view, &gallery, app_model(), app_work);
@@ -71,13 +65,25 @@ static rid_reply judge_frame(app_call *call, bool live) {
     rid_answer answer = {.slot = RID_NO_SLOT};
     rid_verdict verdict = {0};
     uint32_t start = board_work_count();
-    rid_status outcome = search_frame(&answer, &verdict);
+    rid_template view = {app_scratch, 0};
+    rid_status outcome =
+        rid_extract(app_scratch, &view.size, sensor_frame, &sensor_profile, app_work);
     verdict.work = board_work_count() - start;
+    if (outcome == RID_OK) {
+        // A touch fails until it has matched: a long search would warn of a failure in time to
+        // cut the power.
+        if (live && !app_throttle_note(false)) {
+            return RID_REPLY_FLASH_FAULT;
+        }
+        start = board_work_count();
+        outcome = search_view(&answer, &verdict, view);
+        verdict.work += board_work_count() - start;
+    }
     if (outcome < 0) {
         return RID_REPLY_CORE_FAULT;
     }
     bool matched = outcome == RID_MATCH;
-    if (live && (matched || outcome == RID_NO_MATCH) && !app_throttle_note(matched)) {
+    if (live && matched && !app_throttle_note(true)) {
         return RID_REPLY_FLASH_FAULT;
     }
 

@@ -23,12 +23,14 @@ static bool is_blank(const uint8_t *key) {
 void keys_start(bool store_readable) {
     memset(&keys, 0, sizeof keys);
     rid_store_status status = app_load(&keys.pairing, sizeof keys.pairing, APP_SETTING_PAIRING);
+    rid_store_status controllers =
+        app_load(keys.controllers, sizeof keys.controllers, APP_SETTING_CONTROLLERS);
     rid_store_report report;
     rid_store_describe(&report, app_store);
     if (status == RID_STORE_OK) {
         keys.state = RID_NOTICE_READY;
-        app_load(keys.controllers, sizeof keys.controllers, APP_SETTING_CONTROLLERS);
-    } else if (store_readable && status == RID_STORE_NOT_FOUND && report.fingers == 0) {
+    } else if (store_readable && status == RID_STORE_NOT_FOUND &&
+               controllers == RID_STORE_NOT_FOUND && report.fingers == 0) {
         keys.state = RID_NOTICE_UNPAIRED;
     } else {
         keys.state = RID_NOTICE_FLASH_FAULT; // lost keys must not hand the device to a stranger

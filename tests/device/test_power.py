@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from itertools import count
 
 import pytest
-from device.helpers import Cable, enroll, finger, make_gallery, names, touch
+from device.helpers import STRANGER, Cable, enroll, finger, make_gallery, names, touch
 
 from ridgeid.device import Device, DeviceLost, flash, keys
 from ridgeid.device.line import Line
@@ -103,3 +103,21 @@ def test_a_flash_loses_nothing_and_resumes(emulated, cut_everywhere, tmp_path):
                 assert device.identify(touch(3)).finger == "dev"
 
         cut_everywhere(emulated.emulator, lambda line: flash(Device(line), gallery), check)
+
+
+def test_a_touch_counts_as_a_failure_until_it_has_matched(emulated, cut_everywhere):
+    with emulated.open() as device:
+        device.put(finger(0))
+        emulated.emulator.touch(touch(STRANGER))
+        for _ in range(4):  # the last that cost nothing
+            device.identify()
+    emulated.emulator.touch(touch(0))
+    waits = []
+
+    def check(acknowledged):
+        with emulated.open() as device:
+            waits.append(device.info.wait_ms)
+
+    cut_everywhere(emulated.emulator, lambda line: Device(line).identify(), check)
+    assert max(waits) > 0
+    assert waits[-1] == 0

@@ -67,7 +67,8 @@ typedef struct {
 } rid_posting;
 
 // The fingers to search, wherever they are stored. An answer does not depend on the order of the
-// postings, on how they are split into runs, or on which slots the fingers have.
+// postings, on how they are split into runs, or on which slots the fingers have. Postings of
+// fingers that are not live cost time, and count towards the cap on what one point may scan.
 typedef struct {
     void *context;
     uint32_t fingers;    // how many are live; the threshold follows it
@@ -123,7 +124,8 @@ rid_status rid_merge(uint8_t *finger, size_t *size, const rid_template *views, s
 rid_status rid_index(rid_posting *postings, uint16_t *words, size_t *count, rid_template finger,
                      uint16_t slot, const rid_model *model, rid_work work);
 
-// Whose finger is this? RID_MATCH or RID_NO_MATCH. `view` may be any template: its first part counts.
+// Whose finger is this? RID_MATCH or RID_NO_MATCH. `view` may be any template: its first part
+// counts.
 rid_status rid_search(rid_answer *answer, rid_template view, const rid_gallery *gallery,
                       const rid_model *model, rid_work work);
 
