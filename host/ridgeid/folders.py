@@ -46,8 +46,11 @@ def find_fingers(folder: Path | str) -> dict[str, list[Path]]:
     entries = _visible(folder)
     loose = [Path(entry) for entry in entries if _is_image(entry)]
     fingers = {entry.name: list(_walk(Path(entry))) for entry in entries if entry.is_dir()}
+    empty = [name for name, images in fingers.items() if not images]
     fingers = {name: images for name, images in fingers.items() if images}
-    if not fingers:
+    if fingers:
+        _doubt_layout(folder, fingers, empty)
+    else:
         flat, loose = loose, []
         for image in flat:
             name = image.stem.rpartition("_")[0]
@@ -60,6 +63,23 @@ def find_fingers(folder: Path | str) -> dict[str, list[Path]]:
     if loose:
         log.warning("skipped %d image(s) of no finger, such as %r", len(loose), str(loose[0]))
     return fingers
+
+
+def _doubt_layout(folder: Path, fingers: dict[str, list[Path]], empty: list[str]) -> None:
+    """Speaks up where several people may become one finger, or someone may be missed."""
+    nested = [name for name, images in fingers.items() if len({i.parent for i in images}) > 1]
+    if {"enroll", "probe"} <= fingers.keys() and "enroll" in nested:
+        raise RidgeidError(f"{folder} is a whole suite", f"its fingers are in {folder / 'enroll'}")
+    if nested:
+        log.warning(
+            "%d folder(s), such as %r, have images in several subfolders, which all count as ONE "
+            "finger (give each finger a folder directly under %r)",
+            len(nested),
+            nested[0],
+            str(folder),
+        )
+    if empty:
+        log.warning("skipped %d folder(s) with no images, such as %r", len(empty), empty[0])
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:

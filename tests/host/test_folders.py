@@ -50,3 +50,24 @@ def test_an_empty_folder_is_an_error(tmp_path):
     make(tmp_path, STRAYS)
     with pytest.raises(RidgeidError, match="no images"):
         find_images([tmp_path])
+
+
+def test_a_whole_suite_is_not_taken_for_two_fingers(tmp_path):
+    make(tmp_path, ["enroll/a/1.png", "enroll/b/1.png", "probe/a/1.png"])
+    with pytest.raises(RidgeidError, match=r"whole suite.*enroll"):
+        find_fingers(tmp_path)
+
+
+def test_subfolders_that_become_one_finger_get_a_warning(tmp_path, caplog):
+    make(tmp_path, ["cyd/monday/1.png", "cyd/monday/2.png"])
+    find_fingers(tmp_path)
+    assert not caplog.text
+    make(tmp_path, ["sales/ann/1.png", "sales/bob/1.png"])
+    assert found(tmp_path)["sales"] == ["1.png", "1.png"]
+    assert "1 folder(s), such as 'sales'" in caplog.text
+
+
+def test_a_person_without_images_is_not_dropped_in_silence(tmp_path, caplog):
+    make(tmp_path, ["ann/1.png", "bob/1.wsq"])
+    assert found(tmp_path) == {"ann": ["1.png"]}
+    assert "no images, such as 'bob'" in caplog.text
