@@ -7,6 +7,8 @@ SUITE/touches.csv                   optional: image, and person or degrees
 """
 
 import csv
+import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from ridgeid.folders import find_fingers
 LAYOUT = (
     "a suite has enroll/<finger>/<images>, probe/<finger>/<images> and stranger/<finger>/<images>"
 )
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class Suite:
 
 def read_suite(folder: Path) -> Suite:
     """Lists a suite's touches, without opening the images."""
-    notes = _read_notes(folder / "touches.csv")
+    table = folder / "touches.csv"
+    notes = _read_notes(table)
 
     def touches(role: str) -> list[SuiteTouch]:
         if not (folder / role).is_dir():
@@ -54,11 +59,19 @@ def read_suite(folder: Path) -> Suite:
         found = []
         for finger, paths in find_fingers(folder / role).items():
             for path in paths:
-                person, degrees = notes.get(path.relative_to(folder).as_posix(), ("", None))
+                person, degrees = notes.pop(path.relative_to(folder).as_posix(), ("", None))
                 found.append(SuiteTouch(path, finger, person or finger, degrees))
         return found
 
     suite = Suite(folder, touches("enroll"), touches("probe"), touches("stranger"))
+    if unused := [image for image in notes if image]:
+        log.warning(
+            "%r: ignored %d row(s) for images that the suite lacks, such as %r "
+            "(write paths as probe/<finger>/<image>)",
+            str(table),
+            len(unused),
+            unused[0],
+        )
     enrolled = suite.enrolments
     for touch in suite.probe:
         if touch.finger not in enrolled:
@@ -75,19 +88,33 @@ def _read_notes(path: Path) -> dict[str, tuple[str, float | None]]:
     """Each image's person and angle."""
     if not path.exists():
         return {}
-    hint = "save it as comma-separated UTF-8 with a header row, or remove it"
-    with path.open(encoding="utf-8-sig", newline="") as table:
-        rows = csv.DictReader(table, restval="", skipinitialspace=True)
-        try:
-            rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
-            if "image" not in rows.fieldnames:
-                raise RidgeidError(f"{path} has no column named image", hint)
-            return {
-                row["image"].strip().replace("\\", "/"): (
-                    row.get("person", "").strip(),
-                    float(row["degrees"]) if row.get("degrees") else None,
-                )
-                for row in rows
-            }
-        except (ValueError, csv.Error) as error:
-            raise RidgeidError(f"{path}, line {rows.line_num}: {error}", hint) from None
+    hint = "save it as CSV in UTF-8, with the header in its first row, or remove it"
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise RidgeidError(f"{path} is not UTF-8 text", hint) from None
+    delimiter = max(",;\t", key=lines[0].count)
+    rows = csv.DictReader(lines, restval="", delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
+        if "image" not in rows.fieldnames:
+            raise RidgeidError(f"{path} has no column named image", hint)
+        return {
+            row["image"].strip().replace("\\", "/"): (
+                row.get("person", "").strip(),
+                _degrees(row.get("degrees", "").strip()),
+            )
+            for row in rows
+        }
+    except (ValueError, csv.Error) as error:
+        raise RidgeidError(f"{path}, line {rows.reader.line_num}: {error}") from None
+
+
+def _degrees(cell: str) -> float | None:
+    if not cell:
+        return None
+    with suppress(ValueError):
+        degrees = float(cell.replace(",", "."))  # no angle has thousands
+        if abs(degrees) <= 360:
+            return degrees
+    raise ValueError(f"degrees must be empty, or a number from -360 to 360, not {cell!r}")

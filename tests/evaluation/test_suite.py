@@ -27,6 +27,8 @@ def test_strangers_and_the_table_are_optional(suite):
     "table",
     [
         "image,person,degrees\nprobe/a/0.png,ann,-12.5\n",
+        "image;person;degrees\nprobe/a/0.png;ann;-12,5\n",
+        "image\tperson\tdegrees\nprobe/a/0.png\tann\t-12.5\n",
         '\ufeffDegrees ,IMAGE,person\r\n\r\n-12.5,"probe\\a\\0.png", ann \r\n,,\r\n',
     ],
 )
@@ -39,7 +41,8 @@ def test_the_table_gives_people_and_angles(suite, table):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (b"image;person\nprobe/a/0.png;ann\n", "no column named image"),
+        (b"file,person\nprobe/a/0.png,ann\n", "no column named image"),
+        (b"image,degrees\nprobe/a/0.png,NaN\n", "line 2.*'NaN'"),
         (b"image,degrees\nprobe/a/0.png,up\n", "line 2.*'up'"),
         ("image,person\n".encode("utf-16"), "UTF-8"),
     ],
@@ -62,3 +65,9 @@ def test_a_finger_in_the_wrong_role_is_refused(suite, image, message):
 def test_a_folder_that_is_no_suite_is_refused(tmp_path):
     with pytest.raises(RidgeidError, match="has no folder enroll"):
         read_suite(tmp_path)
+
+
+def test_rows_that_name_no_image_get_a_warning(suite, caplog):
+    (suite / "touches.csv").write_text("image,person\nenroll/a/0.png,ann\n,\n0.png,ann\n")
+    read_suite(suite)
+    assert "ignored 1 row(s) for images that the suite lacks, such as '0.png'" in caplog.text

@@ -45,7 +45,7 @@ def read_overlaps(
             number = _probe_named(row["image"], endings)
             if number in rows:
                 raise ValueError(f"a second row for {row['image']}")
-            rows[number] = _shares(CELL.findall(row["cells"]), touches[number])
+            rows[number] = _shares(_cells(row["cells"]), touches[number])
         except ValueError as error:
             raise RidgeidError(f"{path}, line {line_number}: {error}") from None
 
@@ -73,6 +73,11 @@ def _probe_named(image: str, endings: dict[tuple[str, ...], list[int]]) -> int:
     if len(fitting) > 1:
         raise ValueError(f"{image} fits {len(fitting)} probes; write probe/<finger>/<image>")
     return fitting[0]
+
+
+def _cells(text: str) -> list[str]:
+    # Between semicolons or tabs, a spreadsheet's comma is a decimal one.
+    return CELL.findall(text.replace(",", ".") if ";" in text or "\t" in text else text)
 
 
 def _shares(cells: list[str], touches: int) -> list[float]:
