@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,7 +58,11 @@ def enroll(
     from ridgeid.model import Model
 
     touches = _touches(paths, finger)
-    with Gallery.create(path, sensor, Model.load(model) if model else None) as opened:
+    new_model = Model.load(model) if model else None
+    with Gallery.create(path, sensor) as opened, ExitStack() as stack:
+        if new_model and new_model.id != opened.model.id:
+            stack.enter_context(opened.transaction())  # a failed enrolment undoes the move too
+            opened.move_to(new_model)
         results = enrolment.enroll(
             opened, touches, allow_duplicates=allow_duplicates, dpi=dpi, ridges=ridges
         )
