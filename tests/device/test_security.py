@@ -234,7 +234,8 @@ def test_a_controller_can_only_ask_about_live_touches(emulated, tmp_path):
 def test_rotation_ends_the_old_key(emulated):
     with emulated.open() as device:
         old = device.key
-    assert run("keys", "rotate", "--port", emulated.port).exit_code == 0
+    rotated = run("keys", "rotate", "--json", "--port", emulated.port)
+    assert (rotated.exit_code, rotated.stdout) == (0, '{"result": "rotated"}\n')
     emulated.emulator.power_on()
     with pytest.raises(WrongKey):
         emulated.open(key=old)

@@ -3,12 +3,15 @@ import shutil
 import signal
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import pytest
 
 from ridgeid.cli.main import COMMANDS
+from ridgeid.gallery import Gallery
 from ridgeid.images import read_image, write_image
+from ridgeid.model import Model
 
 RIDGEID = [sys.executable, "-m", "ridgeid"]
 HEAVY = {"numpy", "cv2", "PIL", "sklearn", "scipy", "matplotlib", "serial", "ridgeid._native"}
@@ -85,6 +88,11 @@ def test_a_negative_with_its_polarity_stated_scores_as_the_original(run, path, t
         ("enroll --gallery door.db --finger dan small.png --sensor r503", "unknown sensor"),
         ("enroll --gallery door.db small.png", "--finger NAME"),
         ("reindex --gallery door.db --model text.png", "model"),
+        ("enrol --gallery door.db .", "did you mean `enroll`?"),
+        ("list --gallery .", "is a directory (see `main list --help`)"),
+        ("flash --port loop://", "Missing option '--gallery'"),
+        ("list --port 127.0.0.1:9", "write socket://127.0.0.1:9"),
+        ("keys recover --port loop://", "recovery code"),
     ],
 )
 def test_bad_input_is_one_line_and_loses_nothing(run, path, monkeypatch, arguments, cause):
@@ -148,3 +156,24 @@ def test_explain_draws_a_match_and_a_miss(run, path, folder, touches, tmp_path):
     assert read_image(picture).std() > 20
     (other,) = run(*command, "--gallery", path, "--finger", "bob", status=1).records
     assert other["result"] == "no-match"
+
+
+def test_a_crash_does_not_read_as_no_match(run, path, touches, monkeypatch):
+    monkeypatch.setattr("ridgeid.folders.find_images", lambda _: 1 / 0)
+    crashed = run("identify", "--gallery", path, touches["ann"], status=2)
+    assert "ZeroDivisionError" in crashed.stderr
+
+
+def test_a_gallery_moves_to_a_model_only_if_the_enrolment_succeeds(run, path, touches, tmp_path):
+    data = bytearray(Model.bundled().data)
+    data[len(data) // 4] ^= 1
+    data[12:16] = zlib.crc32(data[16:]).to_bytes(4, "little")
+    (tmp_path / "new.model").write_bytes(data)
+    (tmp_path / "text.png").write_text("not an image")
+    enroll = ["enroll", "--gallery", path, "--model", tmp_path / "new.model", "--finger", "dan"]
+    before = path.read_bytes()
+    run(*enroll, tmp_path / "text.png", status=2)
+    assert path.read_bytes() == before
+    run(*enroll, touches["stranger"])
+    with Gallery(path) as gallery:
+        assert (gallery.model.data, len(gallery)) == (data, 4)

@@ -15,12 +15,13 @@ from ridgeid.sensors import Sensor
 @click.option("--board", type=click.Choice(BOARDS), default="rp2040", show_default=True)
 @options.sensor()
 @click.option("--update", is_flag=True, help="Write the file for `update-firmware` instead.")
-def firmware(folder: Path, board: str, sensor: Sensor, update: bool) -> None:
+@options.as_json()
+def firmware(folder: Path, board: str, sensor: Sensor, update: bool, as_json: bool) -> None:
     """Write a board's factory image into FOLDER, such as an RP2040's USB drive."""
     source = firmware_path(board, sensor, "update" if update else "factory")
     target = folder / f"ridgeid-{board}-{source.name}"
     target.write_bytes(source.read_bytes())
-    emit({}, f"wrote {target}", as_json=False)
+    emit({"file": str(target)}, f"wrote {target}", as_json)
 
 
 @click.command("update-firmware")

@@ -1,5 +1,6 @@
 """`pair` and `keys`: who may use a device."""
 
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -56,27 +57,32 @@ def list_keys(port: str | None, as_json: bool) -> None:
 
 @keys.command()
 @options.port()
-def rotate(port: str | None) -> None:
+@options.as_json()
+def rotate(port: str | None, as_json: bool) -> None:
     """Replace the owner's key. Copies of the old one stop working."""
     from ridgeid.device import Device
 
     with Device.open(port) as device:
         device.rotate_key()
-    warn("the owner's key is replaced; if it was stolen, also run `keys new-code` and `keys list`")
+    emit({"result": "rotated"}, "the owner's key is replaced", as_json)
+    warn("if it was stolen, also run `keys new-code` and `keys list`")
 
 
 @keys.command()
 @options.port()
+@options.as_json()
 @click.argument("code", nargs=-1)
-def recover(port: str | None, code: tuple[str, ...]) -> None:
+def recover(port: str | None, as_json: bool, code: tuple[str, ...]) -> None:
     """Replace a lost owner's key, with the recovery code. The fingers stay.
 
     Without CODE it reads standard input, which keeps the code out of the shell's history.
     """
     from ridgeid.device import pairing
 
-    pairing.recover(port, "".join(code) or click.prompt("Recovery code", err=True))
-    warn("this computer now owns the device")
+    if not code and sys.stdin.isatty():
+        click.echo("Recovery code: ", nl=False, err=True)
+    pairing.recover(port, "".join(code) or sys.stdin.readline().strip())
+    emit({"result": "recovered"}, "this computer now owns the device", as_json)
 
 
 @keys.command("new-code")
@@ -115,11 +121,12 @@ def add_controller(port: str | None, as_json: bool, file: Path) -> None:
 
 @keys.command()
 @options.port()
+@options.as_json()
 @click.argument("number", type=int)
-def revoke(port: str | None, number: int) -> None:
+def revoke(port: str | None, as_json: bool, number: int) -> None:
     """Revoke a controller's key."""
     from ridgeid.device import Device
 
     with Device.open(port) as device:
         device.revoke_controller(number)
-    warn(f"key {number} is revoked")
+    emit({"number": number, "result": "revoked"}, f"key {number} is revoked", as_json)

@@ -2,9 +2,11 @@
 
 import importlib
 import signal
+import sys
 from typing import Any
 
 import click
+from click.exceptions import Exit, NoArgsIsHelpError
 
 from ridgeid.cli.output import warn
 from ridgeid.errors import RidgeidError
@@ -57,11 +59,26 @@ class Commands(click.Group):
         commands = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in commands if command.name == cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if close := get_close_matches(args[0], COMMANDS, n=1):
+                raise RidgeidError(f"no command {args[0]!r}", f"did you mean `{close[0]}`?")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when a reader such as `head` leaves
+        except (Exit, NoArgsIsHelpError):
+            raise
+        except click.UsageError as error:
+            cause = " ".join(error.format_message().split()).removesuffix(".")
+            warn(f"error: {cause} (see `{(error.ctx or ctx).command_path} --help`)")
         except RidgeidError as error:
             warn(f"error: {error}")
         except OSError as error:
@@ -73,6 +90,8 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             warn("interrupted")
             ctx.exit(128 + signal.SIGINT)
+        except Exception:  # Python's own status, 1, would read as "no match"
+            sys.excepthook(*sys.exc_info())
         raise SystemExit(2)
 
 

@@ -1,5 +1,6 @@
 """Finding, opening and closing serial ports."""
 
+import re
 import threading
 from typing import Any
 
@@ -38,6 +39,10 @@ def open_port(name: str) -> Any:
         hint = "check --port, and that no other program is using it"
         if isinstance(reason, PermissionError):
             hint = "join the group that owns the port, usually dialout"
+        elif re.fullmatch(r"[\w.-]+:\d+", name):
+            hint = f"for a network port, write socket://{name}"
+        elif isinstance(reason, ConnectionRefusedError):
+            hint = "check --port, and that the emulator or the serial bridge is running"
         cause = reason.strerror if isinstance(reason, OSError) and reason.strerror else error
         raise NoDevice(f"{name}: no device: {cause}", hint) from None
 
