@@ -12,6 +12,7 @@ enum {
     MATCHES = 128,
     SURE_LINK = 9 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
     WEAKEST_LINK = 9 * RID_SCORE_ONE / 2,
+    LINK_PASSES = 16,
     BLOCKS_A_POINT = 10, // real ridges have one in 14; any more are noise
     SMALLEST_PART = 256, // bytes
 };
@@ -128,7 +129,7 @@ static rid_status try_piece(merger *m, piece *p, int32_t least, rid_work work) {
     rid_alignment alignment;
     rid_candidate_pairs(&alignment.pairs, leader.candidate, &lookup);
     rid_align(&alignment, &lookup.probe, &m->map);
-    status = rid_relax(&alignment, &lookup.probe, &m->map, &work);
+    status = rid_relax(&alignment, LINK_PASSES, &lookup.probe, &m->map, &work);
     return status == RID_OK ? join(m, p, &lookup.probe.map, &alignment, work) : status;
 }
 

@@ -8,7 +8,7 @@ enum { LARGEST_SHIFT = 32 * 256, FULL_TRUST = 8 /* a quality */, POINT_PULL = 40
 
 // Q8: the share of a block's phase error that each pass corrects, against the pull of its
 // neighbours. The first must keep up with the stretch; the last leaves the field stiff.
-static const uint8_t gains[] = {170, 130, 90, 50};
+enum { FIRST_GAIN = 170, GAIN = 130, GAIN_BEFORE_LAST = 90, LAST_GAIN = 50 };
 
 enum { UNSEEN, QUEUED, SETTLED };
 
@@ -82,8 +82,13 @@ static void settle(const field *f, int column, int row, int32_t gain) {
     f->states[i] = SETTLED;
 }
 
-rid_status rid_relax(rid_alignment *alignment, const rid_probe *probe, const rid_map *map,
-                     rid_work *work) {
+static int32_t gain_of(int pass, int passes) {
+    int left = passes - 1 - pass;
+    return pass == 0 ? FIRST_GAIN : left == 0 ? LAST_GAIN : left == 1 ? GAIN_BEFORE_LAST : GAIN;
+}
+
+rid_status rid_relax(rid_alignment *alignment, int passes, const rid_probe *probe,
+                     const rid_map *map, rid_work *work) {
     size_t count = (size_t)probe->map.columns * (size_t)probe->map.rows;
     alignment->shifts = RID_TAKE(work, rid_shift, count);
     rid_work rest = *work;
@@ -99,16 +104,19 @@ rid_status rid_relax(rid_alignment *alignment, const rid_probe *probe, const rid
         rid_point point = alignment->pairs.from[i];
         enqueue(&f, rid_point_x(point) / RID_BLOCK, rid_point_y(point) / RID_BLOCK);
     }
-    for (size_t pass = 0; pass < sizeof gains; pass++) {
+    for (int pass = 0; pass < passes; pass++) {
         for (int i = 0; i < f.queued; i++) {
             int column = f.queue[i] & 255, row = f.queue[i] >> 8;
-            settle(&f, column, row, gains[pass]);
+            settle(&f, column, row, gain_of(pass, passes));
             if (pass == 0) {
                 enqueue(&f, column - 1, row), enqueue(&f, column + 1, row);
                 enqueue(&f, column, row - 1), enqueue(&f, column, row + 1);
             }
         }
-        if (pass + 1 < sizeof gains) {
+        if (pass % 2 == 1 && pass + 1 < passes) {
+            rid_pair_points(alignment, probe, map);
+        }
+        if (pass + 1 < passes) {
             pull_points(&f, POINT_PULL);
         }
     }

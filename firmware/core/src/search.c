@@ -17,8 +17,7 @@ enum {
 // glances: so a probe with few points, whose vote says least, gets most.
 enum {
     BUDGET = 9550,
-    LARGE_FRAME = 300, // blocks; beyond it the budget grows with the frame
-    BUDGET_A_BLOCK = 36,
+    BUDGET_A_BLOCK = 36, // instead, for a large probe
     EXTRACTION_A_BLOCK = 9,
     VOTES = 1250,
     POINT = 140,
@@ -87,7 +86,7 @@ static rid_status try_short_cuts(rid_answer *answer, search *s, rid_work work) {
 static rid_status try_all_points(rid_answer *answer, search *s, rid_work work) {
     const rid_probe *probe = &s->lookup.probe;
     int32_t blocks = probe->map.columns * probe->map.rows;
-    int32_t budget = blocks > LARGE_FRAME ? BUDGET_A_BLOCK * blocks : BUDGET;
+    int32_t budget = blocks > RID_LARGE_PROBE ? BUDGET_A_BLOCK * blocks : BUDGET;
     int32_t scrutinies =
         rid_min(budget / (SCRUTINY_SHARE * SCRUTINY_A_BLOCK * blocks), MOST_SCRUTINIES);
     int32_t spent = s->leader.score != RID_NO_SCORE; // a scrutiny, by the short cut

@@ -10,6 +10,8 @@ _Static_assert(sizeof(rid_evidence) == RID_EVIDENCE * sizeof(int16_t), "the scor
 enum {
     PROMISING = 3 * 256, // log odds at a glance that earn scrutiny at once
     SMALL_PROBE = 100,   // blocks; a glance at a larger one reads one in four
+    PASSES = 4,          // of relaxing
+    LARGE_PASSES = 10,   // the stretch has further to grow
     LARGEST_ODDS = 1 << 15,
     FINGER_CANDIDATES = 12,
     FINGER_SCRUTINIES = 3,
@@ -90,7 +92,8 @@ static rid_status scrutinise(rid_leader *leader, look *l, const rid_verifier *ve
     const rid_probe *probe = &verifier->lookup->probe;
     const rid_model *model = verifier->lookup->model;
     rid_evidence *named = &l->evidence.named;
-    if (rid_relax(&l->alignment, probe, &l->map, &work) != RID_OK ||
+    int passes = probe->map.columns * probe->map.rows > RID_LARGE_PROBE ? LARGE_PASSES : PASSES;
+    if (rid_relax(&l->alignment, passes, probe, &l->map, &work) != RID_OK ||
         outline(&named->relaxed, 1, l, probe, work) != RID_OK ||
         rid_weigh_detail(&named->detail, &l->alignment, probe, &l->map, work) != RID_OK) {
         return RID_NO_MEMORY;

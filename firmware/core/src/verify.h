@@ -5,7 +5,7 @@
 
 #include "vote.h"
 
-enum { RID_NO_SCORE = INT32_MIN };
+enum { RID_NO_SCORE = INT32_MIN, RID_LARGE_PROBE = 300 /* blocks; a larger one gets more work */ };
 
 // One candidate, as it was seen. It is biometric data: only training asks for it.
 typedef struct {
