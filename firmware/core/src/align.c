@@ -2,7 +2,7 @@
 
 enum {
     DIRECTION_WEIGHT = 280, // square pixels: a direction fixes the rotation as a 17 px lever would
-    RIGIDITY = 4000,        // square pixels of spread at which the pairs outweigh a rigid map
+    RIGIDITY = 5000,        // square pixels of spread at which the pairs outweigh a rigid map
     PAIR_REACH = 10,        // pixels
     PAIR_TURN = 20,         // 28 degrees
     LARGEST_STRAIN = 1000,  // Q12, in any entry of the affine map; so it stays invertible

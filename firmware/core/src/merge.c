@@ -12,7 +12,7 @@ enum {
     MATCHES = 128,
     SURE_LINK = 9 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
     WEAKEST_LINK = 9 * RID_SCORE_ONE / 2,
-    LINK_PASSES = 16,
+    LINK_PASSES = 6,
     BLOCKS_A_POINT = 10, // real ridges have one in 14; any more are noise
     SMALLEST_PART = 256, // bytes
 };

@@ -4,11 +4,11 @@
 
 #include "work.h"
 
-enum { LARGEST_SHIFT = 32 * 256, FULL_TRUST = 8 /* a quality */, POINT_PULL = 40 /* Q8 */ };
+enum { LARGEST_SHIFT = 32 * 256, FULL_TRUST = 8 /* a quality */, POINT_PULL = 64 /* Q8 */ };
 
 // Q8: the share of a block's phase error that each pass corrects, against the pull of its
 // neighbours. The first must keep up with the stretch; the last leaves the field stiff.
-enum { FIRST_GAIN = 170, GAIN = 130, GAIN_BEFORE_LAST = 90, LAST_GAIN = 50 };
+enum { FIRST_GAIN = 170, GAIN = 130, LAST_GAIN = 80 };
 
 enum { UNSEEN, QUEUED, SETTLED };
 
@@ -82,11 +82,6 @@ static void settle(const field *f, int column, int row, int32_t gain) {
     f->states[i] = SETTLED;
 }
 
-static int32_t gain_of(int pass, int passes) {
-    int left = passes - 1 - pass;
-    return pass == 0 ? FIRST_GAIN : left == 0 ? LAST_GAIN : left == 1 ? GAIN_BEFORE_LAST : GAIN;
-}
-
 rid_status rid_relax(rid_alignment *alignment, int passes, const rid_probe *probe,
                      const rid_map *map, rid_work *work) {
     size_t count = (size_t)probe->map.columns * (size_t)probe->map.rows;
@@ -105,9 +100,10 @@ rid_status rid_relax(rid_alignment *alignment, int passes, const rid_probe *prob
         enqueue(&f, rid_point_x(point) / RID_BLOCK, rid_point_y(point) / RID_BLOCK);
     }
     for (int pass = 0; pass < passes; pass++) {
+        int32_t gain = pass == 0 ? FIRST_GAIN : pass + 1 < passes ? GAIN : LAST_GAIN;
         for (int i = 0; i < f.queued; i++) {
             int column = f.queue[i] & 255, row = f.queue[i] >> 8;
-            settle(&f, column, row, gain_of(pass, passes));
+            settle(&f, column, row, gain);
             if (pass == 0) {
                 enqueue(&f, column - 1, row), enqueue(&f, column + 1, row);
                 enqueue(&f, column, row - 1), enqueue(&f, column, row + 1);

@@ -5,7 +5,7 @@
 
 #include "align.h"
 
-// More passes, at least four, follow a harder stretch. Leaves the alignment's shifts in `work`, and
+// More passes follow a harder stretch. Leaves the alignment's shifts in `work`, and
 // pairs its points anew. RID_OK or RID_NO_MEMORY.
 rid_status rid_relax(rid_alignment *alignment, int passes, const rid_probe *probe,
                      const rid_map *map, rid_work *work);

@@ -17,7 +17,7 @@ enum {
 // glances: so a probe with few points, whose vote says least, gets most.
 enum {
     BUDGET = 9550,
-    BUDGET_A_BLOCK = 36, // instead, for a large probe
+    BUDGET_A_BLOCK = 42, // instead, for a large probe
     EXTRACTION_A_BLOCK = 9,
     VOTES = 1250,
     POINT = 140,

@@ -11,7 +11,7 @@ enum {
     PROMISING = 3 * 256, // log odds at a glance that earn scrutiny at once
     SMALL_PROBE = 100,   // blocks; a glance at a larger one reads one in four
     PASSES = 4,          // of relaxing
-    LARGE_PASSES = 10,   // the stretch has further to grow
+    LARGE_PASSES = 6,    // the stretch has further to grow
     LARGEST_ODDS = 1 << 15,
     FINGER_CANDIDATES = 12,
     FINGER_SCRUTINIES = 3,
