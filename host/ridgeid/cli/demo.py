@@ -4,6 +4,7 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -23,7 +24,8 @@ TOUCHES = 8
     type=click.Path(file_okay=False, path_type=Path),
     help="Work in this new folder, and leave the images and the gallery there.",
 )
-def demo(sensor: Sensor, keep: Path | None) -> None:
+@options.as_json()
+def demo(sensor: Sensor, keep: Path | None, as_json: bool) -> None:
     """Enrol synthetic fingers, flash an emulated device, and identify."""
     from ridgeid.emulator import Emulator
     from ridgeid.images import write_image
@@ -31,40 +33,42 @@ def demo(sensor: Sensor, keep: Path | None) -> None:
 
     people = {name: Finger(number) for number, name in enumerate(PEOPLE)}
     visitor = PEOPLE[0]
+    say, run = partial(_say, as_json), partial(_run, as_json)
     with _workplace(keep), Emulator(Path("device").resolve(), sensor) as emulator:
         port = f"--port {emulator.port}"
 
-        _say(f"{len(people)} synthetic fingers, with {TOUCHES} touches of each ({sensor.name})")
+        say(f"{len(people)} synthetic fingers, with {TOUCHES} touches of each ({sensor.name})")
         write_enrolments(Path("people"), people, sensor, TOUCHES)
-        _run(f"enroll --gallery door.db --sensor {sensor.name} people")
+        run(f"enroll --gallery door.db --sensor {sensor.name} people")
 
-        _say("New presses at any angle, and a stranger's, on this computer")
+        say("New presses at any angle, and a stranger's, on this computer")
         Path("touches").mkdir()
         for number, (name, finger) in enumerate(people.items()):
             write_image(f"touches/{name}.png", finger.touch(sensor, degrees=60 * number))
         write_image("stranger.png", Finger(len(people)).touch(sensor))
-        _run("identify --gallery door.db touches")
-        _run("identify --gallery door.db stranger.png", expect=1)
+        run("identify --gallery door.db touches")
+        run("identify --gallery door.db stranger.png", expect=1)
 
-        _say("The same on the firmware, in an emulated Cortex-M4")
-        _run(f"pair {port}")
-        _run(f"flash --gallery door.db {port}")
-        _run(f"identify {port} touches")
-        _run(f"identify {port} stranger.png", expect=1)
+        say("The same on the firmware, in an emulated Cortex-M4")
+        run(f"pair {port}")
+        run(f"flash --gallery door.db {port}")
+        run(f"identify {port} touches")
+        run(f"identify {port} stranger.png", expect=1)
 
-        _say(f"{visitor} touches the device's sensor, is deleted, and touches it again")
+        say(f"{visitor} touches the device's sensor, is deleted, and touches it again")
         emulator.touch(people[visitor].touch(sensor, press=1))
-        _run(f"identify {port}")
-        _run(f"delete {visitor} {port}")
-        _run(f"identify {port}", expect=1)
+        run(f"identify {port}")
+        run(f"delete {visitor} {port}")
+        run(f"identify {port}", expect=1)
 
 
-def _say(text: str) -> None:
-    click.secho(f"\n# {text}", dim=True)
+def _say(as_json: bool, text: str) -> None:
+    click.secho(f"\n# {text}", dim=True, err=as_json)
 
 
-def _run(line: str, expect: int = 0) -> None:
-    click.secho(f"$ ridgeid {line}", bold=True)
+def _run(as_json: bool, line: str, expect: int = 0) -> None:
+    line += " --json" * as_json
+    click.secho(f"$ ridgeid {line}", bold=True, err=as_json)
     ridgeid = click.get_current_context().find_root().command
     try:
         ridgeid.main(line.split(), "ridgeid")
