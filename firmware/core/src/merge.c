@@ -14,6 +14,7 @@ enum {
     WEAKEST_LINK = 9 * RID_SCORE_ONE / 2,
     LINK_PASSES = 6,
     BLOCKS_A_POINT = 10, // real ridges have one in 14; any more are noise
+    SMALLEST_CROP = 180, // blocks, of a view that fills spare room
     SMALLEST_PART = 256, // bytes
 };
 
@@ -221,6 +222,11 @@ static rid_status keep_views(merger *m, rid_work work) {
         if (status != RID_OK) {
             return status;
         }
+        while (!fits(m, &view, bytes_left(m)) && view.columns * view.rows > SMALLEST_CROP) {
+            int tall = view.rows > view.columns, wide = !tall;
+            rid_map_crop(&view,
+                         (rid_window){wide, tall, view.columns - 2 * wide, view.rows - 2 * tall});
+        }
         if (fits(m, &view, bytes_left(m))) {
             keep(m, &view);
         }
@@ -244,8 +250,8 @@ static rid_status make_mosaics(merger *m, rid_work work) {
         status = start_mosaic(m, best_unplaced(m), work);
         status = status == RID_OK ? grow_mosaic(m, work) : status;
         status = status == RID_OK ? review_members(m, work) : status;
-        // A mosaic of few pieces leaves room for that of the many.
-        int32_t allowance = 2 * m->members >= left ? bytes_left(m) : bytes_left(m) * 2 / 3;
+        // A mosaic of very few pieces leaves room for that of the many.
+        int32_t allowance = 4 * m->members >= left ? bytes_left(m) : bytes_left(m) * 2 / 3;
         status = status == RID_OK ? keep_mosaic(m, allowance, work) : status;
     }
     return status;
