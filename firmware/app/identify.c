@@ -68,17 +68,15 @@ static rid_reply judge_frame(app_call *call, bool live) {
     rid_template view = {app_scratch, 0};
     rid_status outcome =
         rid_extract(app_scratch, &view.size, sensor_frame, &sensor_profile, app_work);
-    verdict.work = board_work_count() - start;
     if (outcome == RID_OK) {
         // A touch fails until it has matched: a long search would warn of a failure in time to
         // cut the power.
         if (live && !app_throttle_note(false)) {
             return RID_REPLY_FLASH_FAULT;
         }
-        start = board_work_count();
         outcome = search_view(&answer, &verdict, view);
-        verdict.work += board_work_count() - start;
     }
+    verdict.work = board_work_count() - start;
     if (outcome < 0) {
         return RID_REPLY_CORE_FAULT;
     }

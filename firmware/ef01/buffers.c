@@ -111,9 +111,9 @@ static size_t link_up(rid_template *samples, size_t *count) {
                 samples[i] = samples[linked];
                 samples[linked++] = sample;
             }
-            // Merging a sample takes about as long as comparing it.
+            // Merging a sample takes about twice as long as comparing it.
             uint32_t left = ef01_time_left(), comparing = before - left;
-            if (left <= (linked + 2) * comparing) {
+            if (left <= (2 * linked + 2) * comparing) {
                 *count = linked;
             }
         }

@@ -67,12 +67,16 @@ def test_overlaps_come_from_a_file(command, data, tmp_path):
 
 
 def test_features_are_cached_until_an_image_changes(command, copy, monkeypatch):
-    first = command(*SMALL, on=copy).records
+    first, count_words = command(*SMALL, on=copy).records, sift.count_words
     monkeypatch.setattr(sift, "count_words", lambda *_: 1 / 0)
     assert command(*SMALL, on=copy).records == first
     next(copy.glob("probe/*/*.png")).touch()
-    with pytest.raises(ZeroDivisionError):
-        command(*SMALL, on=copy)
+    counted = []
+    monkeypatch.setattr(
+        sift, "count_words", lambda *given: counted.append(1) or count_words(*given)
+    )
+    assert command(*SMALL, on=copy).records == first
+    assert counted
 
 
 @pytest.mark.parametrize("arguments", [SMALL, ("--feature", "core"), ("--method", "index")])

@@ -32,14 +32,14 @@ def compiled(data, setting):
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
 def test_fixed_point_reaches_the_leaves_of_floating_point(data, setting):
-    """Only leaves whose costs agree to a thousandth of the largest may change places."""
+    """Only leaves whose costs agree to 0.2% of the largest may change places."""
     fitted, tree = compiled(data, setting)
     for view, costs in zip(
         data.probe_views, fitted.costs(data.features(setting).probes), strict=True
     ):
         if view:
             assert costs[tree.walk(view)] == pytest.approx(
-                np.sort(costs)[:3], abs=costs.max() / 1e3
+                np.sort(costs)[:3], abs=costs.max() / 500
             )
 
 

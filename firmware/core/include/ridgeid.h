@@ -106,7 +106,7 @@ uint32_t rid_model_id(const rid_model *model);
 // RID_OK if the template is well formed, else RID_BAD_TEMPLATE. It carries no checksum of its own.
 rid_status rid_template_check(rid_template finger);
 
-// How many parts a well-formed template has, and their contact in square millimetres.
+// How many parts a well-formed template has, and the contact of the largest in square millimetres.
 uint32_t rid_template_parts(rid_template finger);
 uint32_t rid_template_area(rid_template finger);
 

@@ -138,7 +138,7 @@ uint32_t rid_template_area(rid_template finger) {
     uint32_t blocks = 0;
     part_header header;
     for (uint32_t part = 0; find_part(&header, finger, part) != NULL; part++) {
-        blocks += header.contact;
+        blocks = header.contact > blocks ? header.contact : blocks;
     }
     return blocks * 313 / 1000; // a block is 0.56 mm square
 }
