@@ -92,7 +92,7 @@ class Gallery:
         try:
             if sensor and sensor != gallery.sensor:
                 gallery._change_sensor(sensor)
-            if model and model.id != gallery.model.id:
+            if model and not gallery.uses(model):
                 gallery.move_to(model)
         except BaseException:
             gallery.close()
@@ -199,6 +199,10 @@ class Gallery:
             for id in ids:
                 self._db.execute("DELETE FROM fingers WHERE id = ?", [id])
                 self._db.execute("REPLACE INTO deletions VALUES (?, ?)", [id, zlib.crc32(id)])
+
+    def uses(self, model: Model) -> bool:
+        """By its bytes: the old model need not open for the fingers to leave it."""
+        return model.data == self._setting("model")
 
     def move_to(self, model: Model) -> None:
         """Indexes every finger under another model. No image is needed."""

@@ -10,7 +10,7 @@ import pytest
 
 from ridgeid import Gallery, Identifier, Model, RidgeidError, core
 from ridgeid._native import ffi
-from ridgeid.gallery import Finger
+from ridgeid.gallery import Finger, _put_setting
 
 
 def tamper(path, statement):
@@ -136,3 +136,14 @@ def test_only_an_empty_gallery_changes_its_sensor(path, tmp_path):
     Gallery.create(tmp_path / "new").close()
     with Gallery.create(tmp_path / "new", "fpc1010") as empty:
         assert empty.sensor.name == "fpc1011"
+
+
+def test_fingers_outlive_a_model_that_no_longer_opens(path):
+    with closing(sqlite3.connect(path)) as db, db:
+        _put_setting(db, "model", Model.bundled().data[:-4])
+    with Gallery(path) as gallery:
+        fingers = gallery.fingers()
+        with pytest.raises(RidgeidError, match="truncated"):
+            Identifier(gallery)
+    with Gallery.create(path, model=Model.bundled()) as gallery:
+        assert (gallery.fingers(), gallery.model.id) == (fingers, Model.bundled().id)

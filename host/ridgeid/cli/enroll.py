@@ -60,7 +60,7 @@ def enroll(
     touches = _touches(paths, finger)
     new_model = Model.load(model) if model else None
     with Gallery.create(path, sensor) as opened, ExitStack() as stack:
-        if new_model and new_model.id != opened.model.id:
+        if new_model and not opened.uses(new_model):
             stack.enter_context(opened.transaction())  # a failed enrolment undoes the move too
             opened.move_to(new_model)
         results = enrolment.enroll(
