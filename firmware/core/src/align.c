@@ -127,7 +127,7 @@ void rid_pair_points(rid_alignment *alignment, const rid_probe *probe, const rid
     int count = 0;
     for (int i = 0; i < probe->point_count; i++) {
         rid_point from = probe->points[i];
-        rid_vector place = rid_warp(alignment, rid_point_x(from) * 256, rid_point_y(from) * 256);
+        rid_vector place = rid_warp_point(alignment, from);
         int32_t x = rid_round(place.x, 8), y = rid_round(place.y, 8);
         int32_t direction = rid_point_direction(from) + alignment->turn,
                 least = PAIR_REACH * PAIR_REACH;

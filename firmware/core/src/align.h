@@ -40,6 +40,10 @@ rid_vector rid_warp(const rid_alignment *alignment, int32_t x, int32_t y);
 rid_vector rid_unwarp(const rid_alignment *alignment, const rid_affine *inverse, int32_t x,
                       int32_t y);
 
+static inline rid_vector rid_warp_point(const rid_alignment *alignment, rid_point point) {
+    return rid_warp(alignment, rid_point_x(point) * 256, rid_point_y(point) * 256);
+}
+
 // From the alignment's pairs, at least one, finds an affine map and all the pairs under it.
 void rid_align(rid_alignment *alignment, const rid_probe *probe, const rid_map *map);
 

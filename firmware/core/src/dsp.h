@@ -5,7 +5,7 @@
 
 #include "fixed.h"
 
-#if defined(__ARM_FEATURE_SIMD32) && !defined(RID_PLAIN_C)
+#ifdef __ARM_FEATURE_SIMD32
 #define RID_DSP 1
 #else
 #define RID_DSP 0

@@ -23,7 +23,7 @@ static void weigh_unpaired(rid_point_evidence *evidence, const rid_alignment *al
     unpaired own = {0, 0}, other = {0, 0};
     for (int i = 0; i < probe->point_count; i++) {
         rid_point point = probe->points[i];
-        rid_vector place = rid_warp(alignment, rid_point_x(point) * 256, rid_point_y(point) * 256);
+        rid_vector place = rid_warp_point(alignment, point);
         add_unpaired(&own, point, map, place, pairs->from, pairs->count);
     }
     rid_affine inverse = rid_affine_invert(&alignment->affine);
@@ -47,7 +47,7 @@ void rid_weigh_points(rid_point_evidence *evidence, const rid_alignment *alignme
     for (int i = 0; i < pairs->count; i++) {
         rid_point from = pairs->from[i], to = pairs->to[i];
         int32_t x = rid_point_x(from), y = rid_point_y(from);
-        rid_vector place = rid_warp(alignment, x * 256, y * 256);
+        rid_vector place = rid_warp_point(alignment, from);
         int32_t miss =
             rid_hypot(place.x - rid_point_x(to) * 256, place.y - rid_point_y(to) * 256) >> 4;
         int32_t weight = rid_min(rid_point_quality(from), rid_point_quality(to));

@@ -75,7 +75,7 @@ static rid_status join(merger *m, piece *p, const rid_map *view, const rid_align
         const rid_descriptor *descriptor =
             rid_describe(describer, view, view->points, i, view->point_count, m->model);
         rid_point point = view->points[i];
-        rid_vector place = rid_warp(alignment, rid_point_x(point) * 256, rid_point_y(point) * 256);
+        rid_vector place = rid_warp_point(alignment, point);
         point = rid_point_pack(rid_clamp(rid_round(place.x, 8), 0, 511),
                                rid_clamp(rid_round(place.y, 8), 0, 511),
                                rid_point_direction(point) + alignment->turn, 0);

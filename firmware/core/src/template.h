@@ -4,7 +4,7 @@
 
 #include "map.h"
 
-enum { RID_TEMPLATE_VERSION = 1, RID_TEMPLATE_HEADER = 4, RID_TEMPLATE_PARTS = 32 };
+enum { RID_TEMPLATE_VERSION = 1, RID_TEMPLATE_PARTS = 32 };
 
 // Starts a template with no parts, and gives its size.
 size_t rid_template_begin(uint8_t *data);
