@@ -81,13 +81,25 @@ typedef struct {
     uint32_t crc;
 } rid_deletion;
 
-// A stage block is an array of these: one finger's postings, until they are merged into segments.
+enum { RID_GROUP_WORDS = 32, RID_BLOCK_PIECES = 16 };
+
+// One finger's postings, until they are merged into segments.
 typedef struct {
-    uint32_t crc; // of the rest
-    uint32_t count;
-    uint16_t words[RID_FINGER_POSTINGS]; // rising
+    uint32_t crc;                                // of the rest
+    uint8_t starts[RID_WORDS / RID_GROUP_WORDS]; // how many postings precede each group of words
+    uint16_t words[RID_FINGER_POSTINGS];         // rising; 65535 after the last
     rid_posting postings[RID_FINGER_POSTINGS];
 } rid_piece;
+
+typedef struct {
+    rid_block_header header;
+    uint8_t unused[RID_FLASH_PAGE - sizeof(rid_block_header)];
+    uint16_t lacking[RID_WORDS]; // a bit for each piece, cleared if it has the word
+    rid_piece pieces[RID_BLOCK_PIECES];
+} rid_stage_block;
+
+_Static_assert(RID_FINGER_POSTINGS <= UINT8_MAX, "a start is one byte");
+_Static_assert(sizeof(rid_stage_block) <= RID_STORE_BLOCK, "too many pieces for a block");
 
 // A segment is a block with the postings of a range of words. Postings follow the header. The
 // directory runs backwards from the block's end: for each word, a uint16_t count of the postings
@@ -102,8 +114,7 @@ typedef struct {
 enum {
     RID_BLOCK_ROOM = RID_STORE_BLOCK - sizeof(rid_block_header),
     RID_BLOCK_DELETION_COUNT = RID_BLOCK_ROOM / sizeof(rid_deletion),
-    RID_BLOCK_PIECES = RID_BLOCK_ROOM / sizeof(rid_piece),
-    RID_STAGE_BLOCKS = 12,
+    RID_STAGE_BLOCKS = 16,
     RID_STAGE_PIECES = RID_STAGE_BLOCKS * RID_BLOCK_PIECES,
     // Any two neighbours are more than one block's worth.
     RID_SEGMENTS = sizeof(rid_posting) * RID_FINGER_POSTINGS * RID_STORE_SLOTS * 2 / RID_BLOCK_ROOM,

@@ -83,7 +83,6 @@ struct rid_store {
     uint32_t blob_litter; // the first sector of an unused area that is not blank
 
     rid_manifest manifest;
-    rid_piece piece; // the one being built; also the merge's buffer
     struct {
         bool active, writing;
         rid_segment output;
@@ -136,9 +135,14 @@ static inline uint8_t block_of(const rid_store *store, uint32_t offset) {
     return (uint8_t)((offset - block_start(store, 0)) / RID_STORE_BLOCK);
 }
 
-static inline void count_read(rid_store *store, size_t size) {
-    store->reads++;
-    store->read_bytes += (uint32_t)size;
+static inline const rid_stage_block *stage_of(const rid_store *store, uint32_t place) {
+    return at(store, block_start(store, store->manifest.stage_blocks[place / RID_BLOCK_PIECES]));
+}
+
+// The directory entry of a word. That of the word before it comes next in memory.
+static inline const uint16_t *segment_directory(const rid_store *store, rid_segment segment,
+                                                uint32_t word) {
+    return at(store, block_start(store, segment.block + 1U) - 2 * (word - segment.base + 1));
 }
 
 static inline rid_store_status fault_unless(bool done) {
@@ -220,16 +224,19 @@ void rid_index_discard(rid_store *store);
 rid_store_status rid_index_save(rid_store *store);
 // Whether a block can be taken, and still leave room to merge what is staged.
 bool rid_index_leaves_room(const rid_store *store);
-void rid_index_close_stage(rid_store *store);
-uint32_t rid_index_waiting(const rid_store *store);
-step_status rid_index_stage_step(rid_store *store, rid_work work);
-const rid_piece *rid_index_piece(const rid_store *store, uint32_t place);
-uint32_t rid_piece_crc(const rid_piece *piece);
 uint32_t rid_segment_crc(const rid_store *store, rid_segment segment);
 bool rid_segment_intact(const rid_store *store, rid_segment segment);
-// As rid_gallery.postings, over the segments and the first `staged` pieces.
-size_t rid_index_run(rid_store *store, const rid_posting **run, uint32_t *cursor, uint16_t word,
-                     uint32_t staged);
+
+// stage.c
+uint32_t rid_stage_waiting(const rid_store *store);
+// Leaves the rest of the last stage block empty.
+void rid_stage_close(rid_store *store);
+bool rid_stage_intact(const rid_store *store, uint32_t place);
+step_status rid_stage_step(rid_store *store, rid_work work);
+
+// gallery.c. As rid_gallery.postings: the segment's run, then the pieces' in order. After a run,
+// the cursor is 1 + the number of places that are behind it.
+size_t rid_gallery_postings(void *store, const rid_posting **run, uint32_t *cursor, uint16_t word);
 
 // merge.c
 bool rid_merge_has_stale(const rid_store *store);

@@ -6,8 +6,15 @@
 enum {
     STEP_WORDS = 128,
     STEP_POSTINGS = 256,
+    BUFFER_POSTINGS = 96,
     LONGEST_LIST = (RID_BLOCK_ROOM - 2) / sizeof(rid_posting), // a word's postings fit one segment
 };
+
+// Postings on their way to the output, which is written in few programs.
+typedef struct {
+    rid_posting postings[BUFFER_POSTINGS];
+    uint32_t count;
+} posting_buffer;
 
 static uint8_t stale_bits(const rid_store *store, uint32_t byte) {
     return (uint8_t)(store->manifest.indexed[byte] & ~store->live[byte]);
@@ -37,18 +44,23 @@ static void begin(rid_store *store) {
         store->merge.dropping[byte] = resumed ? 0 : stale_bits(store, byte);
     }
     if (!resumed) {
-        rid_index_close_stage(store);
+        rid_stage_close(store);
         manifest->merging = manifest->staged;
     }
     store->merge.active = true;
+}
+
+// Pieces that were staged after the merge began are left to the next one.
+static size_t next_run(rid_store *store, const rid_posting **run, uint32_t *cursor, uint16_t word) {
+    size_t size = rid_gallery_postings(store, run, cursor, word);
+    return *cursor <= 1U + store->manifest.merging ? size : 0;
 }
 
 static uint32_t count_live(rid_store *store, uint16_t word) {
     const rid_posting *run = NULL;
     uint32_t cursor = 0;
     uint32_t live = 0;
-    for (size_t size = 0;
-         (size = rid_index_run(store, &run, &cursor, word, store->manifest.merging)) > 0;) {
+    for (size_t size = 0; (size = next_run(store, &run, &cursor, word)) > 0;) {
         for (size_t i = 0; i < size; i++) {
             live += is_live(store, run[i].slot);
         }
@@ -56,27 +68,26 @@ static uint32_t count_live(rid_store *store, uint16_t word) {
     return live < LONGEST_LIST ? live : LONGEST_LIST;
 }
 
-static bool flush(rid_store *store, uint32_t *buffered) {
+static bool flush(rid_store *store, posting_buffer *buffer) {
     uint32_t offset = block_contents(store, store->merge.output.block) +
-                      (store->merge.postings - *buffered) * (uint32_t)sizeof(rid_posting);
-    size_t size = *buffered * sizeof(rid_posting);
-    *buffered = 0;
-    return rid_block_write(store, offset, store->piece.postings, size);
+                      (store->merge.postings - buffer->count) * (uint32_t)sizeof(rid_posting);
+    size_t size = buffer->count * sizeof(rid_posting);
+    buffer->count = 0;
+    return rid_block_write(store, offset, buffer->postings, size);
 }
 
-static bool copy_live(rid_store *store, uint32_t *buffered, uint16_t word, uint32_t count) {
+static bool copy_live(rid_store *store, posting_buffer *buffer, uint16_t word, uint32_t count) {
     const rid_posting *run = NULL;
     uint32_t cursor = 0;
-    for (size_t size = 0; count > 0 && (size = rid_index_run(store, &run, &cursor, word,
-                                                             store->manifest.merging)) > 0;) {
+    for (size_t size = 0; count > 0 && (size = next_run(store, &run, &cursor, word)) > 0;) {
         for (size_t i = 0; i < size && count > 0; i++) {
             if (!is_live(store, run[i].slot)) {
                 continue;
             }
             count--;
             store->merge.postings++;
-            store->piece.postings[(*buffered)++] = run[i];
-            if (*buffered == RID_FINGER_POSTINGS && !flush(store, buffered)) {
+            buffer->postings[buffer->count++] = run[i];
+            if (buffer->count == BUFFER_POSTINGS && !flush(store, buffer)) {
                 return false;
             }
         }
@@ -89,14 +100,14 @@ static bool write_words(rid_store *store, bool *complete) {
     rid_segment *output = &store->merge.output;
     uint16_t directory[STEP_WORDS];
     uint32_t words = 0;
-    uint32_t buffered = 0;
+    posting_buffer buffer = {.count = 0};
     uint32_t enough = store->merge.postings + STEP_POSTINGS;
     while (!*complete && words < STEP_WORDS && store->merge.postings < enough) {
         uint32_t count = count_live(store, output->end);
         size_t needed = (store->merge.postings + count) * sizeof(rid_posting) +
                         (output->end - output->base + 1U) * sizeof directory[0];
         if (needed <= RID_BLOCK_ROOM) {
-            if (!copy_live(store, &buffered, output->end++, count)) {
+            if (!copy_live(store, &buffer, output->end++, count)) {
                 return false;
             }
             directory[STEP_WORDS - ++words] = (uint16_t)store->merge.postings;
@@ -104,7 +115,7 @@ static bool write_words(rid_store *store, bool *complete) {
         *complete = needed > RID_BLOCK_ROOM || output->end == RID_WORDS;
     }
     uint32_t offset = block_start(store, output->block + 1U) - 2U * (output->end - output->base);
-    return flush(store, &buffered) &&
+    return flush(store, &buffer) &&
            (words == 0 || rid_block_write(store, offset, directory + STEP_WORDS - words,
                                           words * sizeof directory[0]));
 }
@@ -143,8 +154,7 @@ static bool splice(rid_store *store) {
 static bool finish(rid_store *store) {
     rid_manifest *manifest = &store->manifest;
     for (uint32_t place = 0; place < manifest->merging; place++) {
-        const rid_piece *piece = rid_index_piece(store, place);
-        if (manifest->staged_slots[place] != RID_NO_SLOT && piece->crc != rid_piece_crc(piece)) {
+        if (manifest->staged_slots[place] != RID_NO_SLOT && !rid_stage_intact(store, place)) {
             return false;
         }
     }
@@ -190,7 +200,6 @@ step_status rid_merge_step(rid_store *store) {
     }
     bool complete = false;
     bool written = write_words(store, &complete) && (!complete || seal_output(store));
-    memset(&store->piece, 0, sizeof store->piece);
     if (!written) {
         rid_merge_abandon_output(store); // the next step tries another block
     }

@@ -58,7 +58,7 @@ void rid_store_describe(rid_store_report *report, const rid_store *store) {
     *report = (rid_store_report){
         .fingers = store->finger_count,
         .capacity = store->refusal == RID_STORE_OK ? rid_fingers_capacity(store) : 0,
-        .waiting = rid_index_waiting(store),
+        .waiting = rid_stage_waiting(store),
         .lost = rid_fingers_erased_unread(store),
         .deletions = store->deletion_count,
         .least_erases = UINT32_MAX,
@@ -126,7 +126,7 @@ static step_status patrol_step(rid_store *store) {
 }
 
 static step_status indexing_step(rid_store *store, rid_work work) {
-    step_status status = rid_index_stage_step(store, work);
+    step_status status = rid_stage_step(store, work);
     return status == IDLE ? rid_store_reclaim_step(store) : status;
 }
 
@@ -144,7 +144,7 @@ void rid_store_settle(rid_store *store, rid_work work) {
 }
 
 rid_store_status rid_store_catch_up(rid_store *store, rid_work work) {
-    while (rid_index_waiting(store) > 0) {
+    while (rid_stage_waiting(store) > 0) {
         step_status status = store->model ? indexing_step(store, work) : RID_STORE_NOT_FOUND;
         if (status != RID_STORE_OK) {
             return status == IDLE ? RID_STORE_FULL : (rid_store_status)status;

@@ -8,6 +8,7 @@ import pytest
 from device.helpers import NAMES, STRANGER, finger, make_gallery, run, touch
 
 import ridgeid
+from ridgeid import core
 from ridgeid._native import lib
 from ridgeid.core import Outcome
 from ridgeid.device import Refused, Slowed, flash, wire
@@ -38,6 +39,21 @@ def test_the_device_agrees_with_the_host(rig, tmp_path):
 
 def test_they_agree_on_another_sensor(new_rig, tmp_path):
     agree(new_rig(Sensor.named("fpc1011")), tmp_path / "g")
+
+
+def test_a_search_costs_about_the_same_before_the_index_is_merged(emulated):
+    emulated.emulator.cut_power()
+    with open_tables(emulated.emulator.flash) as tables:
+        for number in range(64):
+            tables.add(finger(number % len(NAMES)))
+        assert lib.rid_store_catch_up(tables.store, core.work()) == lib.RID_STORE_OK
+    emulated.emulator.power_on()
+    with emulated.open() as device:
+        staged = device.identify(touch(STRANGER))
+        device.settle()
+        merged = device.identify(touch(STRANGER))
+    assert staged.score == merged.score
+    assert (staged.instructions or staged.cycles) < 1.1 * (merged.instructions or merged.cycles)
 
 
 def test_blank_and_noisy_frames_are_not_judged(rig):

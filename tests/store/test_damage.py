@@ -89,11 +89,14 @@ def test_a_damaged_segment_is_built_again(offset, reopen):
     assert bench.served_postings() == bench.expected_postings()
 
 
-def test_a_damaged_piece_is_built_again():
+@pytest.mark.parametrize("part", ["pieces", "lacking"])
+def test_a_damaged_stage_is_built_again(part):
     bench = Bench(2)
     bench.add(finger(2))
     bench.step()
-    bench.image[bench.blocks(lib.RID_BLOCK_STAGE)[0] + 500] ^= 1
+    start = bench.blocks(lib.RID_BLOCK_STAGE)[0] + ffi.offsetof("rid_stage_block", part)
+    bench.image[start : start + 1024] = b"\xff" * 1024
+    assert bench.served_postings() != bench.expected_postings()
     bench.settle()
     assert bench.served_postings() == bench.expected_postings()
 

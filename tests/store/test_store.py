@@ -94,6 +94,22 @@ def test_changes_during_a_merge_are_neither_lost_nor_doubled():
         assert bench.served_postings() == bench.expected_postings()
 
 
+def test_staged_fingers_cost_a_search_few_reads_and_change_no_answer():
+    bench = Bench(size=4 << 20)
+    staged = 3 * lib.RID_BLOCK_PIECES
+    for index in range(staged):
+        bench.add(finger(index))
+    bench.step(staged)
+    assert not bench.blocks(lib.RID_BLOCK_SEGMENT) and not bench.report().waiting
+    served = bench.served_postings()
+    assert served == bench.expected_postings()
+    # One look at each block for a word, and again after a run; three reads to find a run.
+    assert bench.report().reads <= 3 * lib.RID_WORDS + 4 * served.total()
+    answer = bench.search(view(POOL))
+    bench.settle()
+    assert bench.search(view(POOL)) == answer
+
+
 def test_no_step_does_much():
     bench = Bench(36)
     bench.delete(finger(0).id)
@@ -103,7 +119,7 @@ def test_no_step_does_much():
     done = bench.nor.operations, 0
     while bench.step():
         now = bench.nor.operations, sum(erases)
-        assert now[0] - done[0] <= 48 and now[1] - done[1] <= 1
+        assert now[0] - done[0] <= 56 and now[1] - done[1] <= 1
         done = now
     assert done[1] > 16
 

@@ -10,7 +10,7 @@
 #include "ridgeid.h"
 
 enum {
-    RID_STORE_BYTES = 19968,  // of RAM
+    RID_STORE_BYTES = 16896,  // of RAM
     RID_STORE_BLOCK = 65536,  // a region starts and ends on a multiple of this
     RID_STORE_FINGERS = 2048, // the capacity, in a region of 14.5 MB or more
     RID_STORE_SLOTS = 2304,   // slots are below this
@@ -87,7 +87,7 @@ rid_store_status rid_store_reset(rid_store *store);
 void rid_store_describe(rid_store_report *report, const rid_store *store);
 
 // Does one piece of background work: indexing, erasing, merging or checking. That is at most one
-// rid_index, one sector erase or about 40 page programs. False once there is nothing more to do,
+// rid_index, one sector erase or about 50 page programs. False once there is nothing more to do,
 // or after a flash fault. Call it while the device is idle.
 bool rid_store_step(rid_store *store, rid_work work);
 

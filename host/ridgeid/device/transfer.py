@@ -13,7 +13,7 @@ from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery, name_key
 from ridgeid.progress import meter, track
 
-BULK = 16  # fingers, from which searches are slow until the device has merged its index
+BULK = 16  # changes, from which searches cost over 1% more until the device has merged its index
 BATCH = 50  # fingers saved together, so that an interrupted backup keeps most of its work
 
 
@@ -69,7 +69,7 @@ def flash(
             device.write_blob(lib.RID_BLOB_TREE, tree)
         staying = (entry for entry in held.values() if entry.id not in deleted)
         _send(device, missing, {entry.slot: entry.id for entry in staying})
-        device.settle(fully=changes.new_model or len(missing) >= BULK)
+        device.settle(fully=changes.new_model or len(missing) + len(changes.deleted) >= BULK)
         if missing or changes.deleted:
             held = {entry.id: entry for entry in device.fingers(check=True)}
     _verify(device, held, wanted, deleted)
