@@ -6,7 +6,6 @@ SUITE/stranger/<finger>/<images>    optional
 SUITE/touches.csv                   optional: image, and person or degrees
 """
 
-import csv
 import logging
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,8 @@ from pathlib import Path
 
 from ridgeid.errors import RidgeidError
 from ridgeid.folders import find_fingers
+from ridgeid.gallery import name_key
+from ridgeid.spreadsheets import read_records
 
 LAYOUT = (
     "a suite has enroll/<finger>/<images>, probe/<finger>/<images> and stranger/<finger>/<images>"
@@ -59,7 +60,8 @@ def read_suite(folder: Path) -> Suite:
         found = []
         for finger, paths in find_fingers(folder / role).items():
             for path in paths:
-                person, degrees = notes.pop(path.relative_to(folder).as_posix(), ("", None))
+                image = name_key(path.relative_to(folder).as_posix())
+                person, degrees = notes.pop(image, ("", None))
                 found.append(SuiteTouch(path, finger, person or finger, degrees))
         return found
 
@@ -86,35 +88,23 @@ def read_suite(folder: Path) -> Suite:
 
 def _read_notes(path: Path) -> dict[str, tuple[str, float | None]]:
     """Each image's person and angle."""
-    if not path.exists():
-        return {}
-    hint = "save it as CSV in UTF-8, with the header in its first row, or remove it"
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise RidgeidError(f"{path} is not UTF-8 text", hint) from None
-    delimiter = max(",;\t", key=lines[0].count)
-    rows = csv.DictReader(lines, restval="", delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
-        if "image" not in rows.fieldnames:
-            raise RidgeidError(f"{path} has no column named image", hint)
-        return {
-            row["image"].strip().replace("\\", "/"): (
-                row.get("person", "").strip(),
-                _degrees(row.get("degrees", "").strip()),
-            )
-            for row in rows
-        }
-    except (ValueError, csv.Error) as error:
-        raise RidgeidError(f"{path}, line {rows.reader.line_num}: {error}") from None
+    notes = {}
+    for line, row in read_records(path, "image") if path.exists() else ():
+        try:
+            image = name_key(row.get("image", "").replace("\\", "/"))
+            person = " ".join(name_key(row.get("person", "")).split())
+            notes[image] = person, _degrees(row.get("degrees", ""))
+        except ValueError as error:
+            raise RidgeidError(f"{path}, line {line}: {error}") from None
+    return notes
 
 
 def _degrees(cell: str) -> float | None:
     if not cell:
         return None
     with suppress(ValueError):
-        degrees = float(cell.replace(",", "."))  # no angle has thousands
+        # No angle has thousands, so a comma is a decimal one.
+        degrees = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         if abs(degrees) <= 360:
             return degrees
     raise ValueError(f"degrees must be empty, or a number from -360 to 360, not {cell!r}")

@@ -25,6 +25,7 @@ def read(tmp_path, text, encoding="utf-8"):
     "text",
     [
         THESIS,
+        "sep=;\nOverlaps of 2018, from prints.xlsx\n" + THESIS.replace("\t", ";") + "Mean;50;35\n",
         "\ufeff" + THESIS.replace("\n", "\r\n\r\n"),
         THESIS.replace("\t", "   "),
         THESIS.replace("\t", ","),
@@ -48,7 +49,7 @@ def test_the_thesis_format_is_read_however_it_was_saved(tmp_path, text):
         ("86", "nan", "line 4: nan is not a percentage"),
         ("\t86", "", "line 4: 1 overlaps, but the finger has 2"),
         ("\t100\t12.5", ",100,12,5", "line 6: 3 overlaps"),
-        ("08-017.png", "", "line 4: expected an image's path"),
+        ("08-017.png", "", "no row for 1 of the probes, first .*08-017"),
         ("08-017.png", "other.png", "line 4: other.png is not a probe"),
         ("bo/00.png", "00.png", "line 6: 00.png fits 2 probes"),
         ("bo/00.png", "08-017.png", "line 6: a second row"),

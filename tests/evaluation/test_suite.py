@@ -29,6 +29,9 @@ def test_strangers_and_the_table_are_optional(suite):
         "image,person,degrees\nprobe/a/0.png,ann,-12.5\n",
         "image;person;degrees\nprobe/a/0.png;ann;-12,5\n",
         "image\tperson\tdegrees\nprobe/a/0.png\tann\t-12.5\n",
+        "sep=|\nimage|person|degrees\nprobe/a/0.png|ann|\N{MINUS SIGN}12,5\n",
+        "Our prints, by image;;\n;;\nimage;person;degrees\nprobe/a/0.png;ann;-12,5\n",
+        'image,note,person,degrees\nprobe/a/0.png,"two\nlines",ann,-12.5\n',
         '\ufeffDegrees ,IMAGE,person\r\n\r\n-12.5,"probe\\a\\0.png", ann \r\n,,\r\n',
     ],
 )
@@ -43,7 +46,7 @@ def test_the_table_gives_people_and_angles(suite, table):
     [
         (b"file,person\nprobe/a/0.png,ann\n", "no column named image"),
         (b"image,degrees\nprobe/a/0.png,NaN\n", "line 2.*'NaN'"),
-        (b"image,degrees\nprobe/a/0.png,up\n", "line 2.*'up'"),
+        (b"Title\nimage,degrees\nprobe/a/0.png,up\n", "line 3.*'up'"),
         ("image,person\n".encode("utf-16"), "UTF-8"),
     ],
 )
@@ -71,3 +74,9 @@ def test_rows_that_name_no_image_get_a_warning(suite, caplog):
     (suite / "touches.csv").write_text("image,person\nenroll/a/0.png,ann\n,\n0.png,ann\n")
     read_suite(suite)
     assert "ignored 1 row(s) for images that the suite lacks, such as '0.png'" in caplog.text
+
+
+def test_a_row_finds_its_image_however_accents_are_encoded(suite):
+    make(suite, "stranger/Zoe\u0308/0.png")
+    (suite / "touches.csv").write_text("image,degrees\nstranger/Zo\u00eb/0.png,5", "utf-8")
+    assert read_suite(suite).stranger[0].degrees == 5

@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgeid.errors import RidgeidError
+from ridgeid.gallery import name_key
+from ridgeid.spreadsheets import read_lines
 
 # An image's path, a colon if the touch is an enrolled one, and numbers.
 ROW = re.compile(
     r'"?(?P<image>.*\.[A-Za-z]\w*)"?(?:[\s,;]*(?P<enrolled>:)|(?![^\s,;]))(?P<cells>.*)'
 )
 CELL = re.compile(r'[^\s,;"]+')
+DIGIT = re.compile(r"\d")
 MOST_LINE = 20_000  # characters
 
 
@@ -25,23 +28,20 @@ def read_overlaps(
     """Shares from 0 to 1, probe after probe. `touches` says how many each probe's finger has.
 
     A row may name its probe by any end of the path that fits no other. Enrolled touches' rows,
-    which have a colon before their alignment, are not needed for the scores; nor is the heading.
+    which have a colon before their alignment, are not needed for the scores; nor are titles, totals
+    and other lines without an image and a number.
     """
     endings = defaultdict(list)
     for number, probe in enumerate(probes):
         for length in (1, 2, 3):
-            endings[probe.parts[-length:]].append(number)
+            endings[tuple(map(name_key, probe.parts[-length:]))].append(number)
 
     rows: dict[int, list[float]] = {}
-    for line_number, line in enumerate(_lines(path), start=1):
-        if not CELL.search(line) or line.startswith("#") or "overlap in %" in line.lower():
+    for line_number, line in enumerate(read_lines(path), start=1):
+        row = ROW.fullmatch(line.strip()) if len(line) <= MOST_LINE else None
+        if not row or row["enrolled"] or line.startswith("#") or not DIGIT.search(row["cells"]):
             continue
         try:
-            row = ROW.fullmatch(line) if len(line) <= MOST_LINE else None
-            if not row:
-                raise ValueError("expected an image's path, then percentages")
-            if row["enrolled"]:
-                continue
             number = _probe_named(row["image"], endings)
             if number in rows:
                 raise ValueError(f"a second row for {row['image']}")
@@ -52,22 +52,16 @@ def read_overlaps(
     missing = [probe for number, probe in enumerate(probes) if number not in rows]
     if missing:
         raise RidgeidError(
-            f"{path} has no row for {len(missing)} of the probes, first {missing[0]}"
+            f"{path} has no row for {len(missing)} of the probes, first {missing[0]}",
+            "a row is an image's path, then percentages",
         )
     return np.concatenate([rows[number] for number in range(len(probes))])
-
-
-def _lines(path: Path) -> list[str]:
-    try:
-        return [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
-    except UnicodeDecodeError:
-        raise RidgeidError(f"{path} is not UTF-8 text", "save it as UTF-8") from None
 
 
 def _probe_named(image: str, endings: dict[tuple[str, ...], list[int]]) -> int:
     # A probe's own path is probe/<finger>/<image>; the suite may have moved since. A Windows path
     # splits at either kind of slash.
-    fitting = endings.get(PureWindowsPath(image).parts[-3:], [])
+    fitting = endings.get(PureWindowsPath(name_key(image)).parts[-3:], [])
     if not fitting:
         raise ValueError(f"{image} is not a probe of this suite")
     if len(fitting) > 1:

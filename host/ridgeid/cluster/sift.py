@@ -19,7 +19,7 @@ VOCABULARY_PASSES = 3
 
 
 def describe(frame: NDArray[np.uint8], detector: str, points: int) -> NDArray[np.float32]:
-    """A row for each of the strongest points. A blank frame has none."""
+    """A row for each of the strongest points, and for any that tie. A blank frame has none."""
     sift = cv2.SIFT.create(points)
     descriptors: ArrayLike | None
     if detector == "sift":
