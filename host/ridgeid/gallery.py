@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import secrets
-import sqlite3
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
+from ridgeid import database
 from ridgeid.errors import RidgeidError
-from ridgeid.files import write_private
 from ridgeid.limits import MAX_FINGERS, check_count, check_name
 from ridgeid.progress import parallel_map
 from ridgeid.sensors import DEFAULT_SENSOR, Sensor
@@ -23,25 +23,7 @@ from ridgeid.sensors import DEFAULT_SENSOR, Sensor
 if TYPE_CHECKING:
     from ridgeid.model import Model
 
-APPLICATION_ID = int.from_bytes(b"RIDG")
-VERSION = 1
 ID_BYTES = 16
-LOCK_SECONDS = 10
-
-SCHEMA = f"""
-PRAGMA page_size = 16384;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL, checksum INT NOT NULL) STRICT;
-CREATE TABLE fingers (
-    id BLOB PRIMARY KEY, name TEXT NOT NULL, slot INT, checksum INT NOT NULL, template BLOB NOT NULL
-) STRICT;
-CREATE TABLE postings (
-    id BLOB PRIMARY KEY REFERENCES fingers ON DELETE CASCADE,
-    checksum INT NOT NULL, data BLOB NOT NULL
-) STRICT;
-CREATE TABLE deletions (id BLOB PRIMARY KEY, checksum INT NOT NULL) STRICT;
-"""
 
 
 @dataclass(frozen=True)
@@ -66,10 +48,9 @@ class Gallery:
         self.path = Path(path)
         if not self.path.is_file():
             raise RidgeidError(f"{path}: no such gallery", "`ridgeid enroll` makes one")
-        with self._explained():
-            self._db = sqlite3.connect(self.path, timeout=LOCK_SECONDS, isolation_level=None)
+        self._db = database.Database(self.path)
         try:
-            self._check_format()
+            self._db.check()
         except RidgeidError:
             self.close()
             raise
@@ -86,8 +67,9 @@ class Gallery:
 
         path = Path(path)
         sensor = Sensor.named(sensor) if isinstance(sensor, str) else sensor
-        if _is_unwritten(path):
-            _write_empty(path.resolve(), sensor or DEFAULT_SENSOR, model or Model.bundled())
+        if database.is_unwritten(path):
+            profile, data = _profile(sensor or DEFAULT_SENSOR), (model or Model.bundled()).data
+            database.create(path, [_setting_row("sensor", profile), _setting_row("model", data)])
         gallery = cls(path)
         try:
             if sensor and sensor != gallery.sensor:
@@ -109,7 +91,7 @@ class Gallery:
         self.close()
 
     def __len__(self) -> int:
-        return int(self._query("SELECT count(*) FROM fingers")[0][0])
+        return int(self._db.query("SELECT count(*) FROM fingers")[0][0])
 
     @property
     def sensor(self) -> Sensor:
@@ -126,11 +108,12 @@ class Gallery:
 
     def entries(self) -> list[tuple[str, bytes, int | None]]:
         """Each finger's name, id and slot, even if its template is damaged."""
-        return self._query("SELECT name, id, slot FROM fingers")
+        return self._db.query("SELECT name, id, slot FROM fingers")
 
     def ids_of(self, name: str) -> list[bytes]:
         """The fingers of this name: one, unless it was enrolled at several devices."""
-        ids = [id for stored, id, _ in self.entries() if name_key(stored) == name_key(name)]
+        key = name_key(name)
+        ids = [id for stored, id, _ in self.entries() if name_key(stored) == key]
         if not ids:
             raise RidgeidError(f"{self.path}: no finger named {name!r}", "see `ridgeid list`")
         return ids
@@ -138,7 +121,7 @@ class Gallery:
     def fingers(self) -> list[Finger]:
         """Every finger, oldest first. A damaged one is an error that names it."""
         fingers = []
-        for checksum, *fields in self._query(
+        for checksum, *fields in self._db.query(
             "SELECT checksum, name, template, id, slot FROM fingers ORDER BY rowid"
         ):
             finger = Finger(*fields)
@@ -157,17 +140,19 @@ class Gallery:
         model = self.model
         cached = {
             id: data
-            for id, checksum, data in self._query("SELECT id, checksum, data FROM postings")
+            for id, checksum, data in self._db.query("SELECT id, checksum, data FROM postings")
             if checksum == _postings_checksum(id, data, model)
         }
         return [cached.get(each.id) or core.postings(each.template, model) for each in fingers]
 
     def deletions(self) -> set[bytes]:
         """The id of every finger that was deleted or replaced, here or on a synced device."""
-        marks = self._query("SELECT id, checksum FROM deletions")
-        if any(zlib.crc32(id) != checksum for id, checksum in marks):
-            raise self._damaged("a deletion mark fails its checksum")
-        return {id for id, _ in marks}
+        return self._marks("deletions")
+
+    def leavers(self, names: Iterable[str]) -> set[str]:
+        """Those of the names that were deleted from this gallery, and are still out."""
+        gone = self._marks("leavers") - {_name_id(name) for name in self.names()}
+        return {name for name in names if _name_id(name) in gone}
 
     def add(self, fingers: Iterable[Finger]) -> list[Finger]:
         """Stores fingers, or updates those of the same id, and returns them.
@@ -179,10 +164,11 @@ class Gallery:
             added = [finger for finger in fingers if finger.id not in deleted]
             for finger in added:
                 check_name(finger.name)
-            self._db.executemany(
-                "INSERT INTO fingers VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (id) "
-                "DO UPDATE SET name = ?2, slot = ?3, checksum = ?4, template = ?5",
-                ((each.id, each.name, each.slot, each.checksum, each.template) for each in added),
+            self._db.repeat(
+                "INSERT INTO fingers (id, name, slot, checksum, template) "
+                "VALUES (:id, :name, :slot, :checksum, :template) ON CONFLICT (id) DO UPDATE "
+                "SET name = :name, slot = :slot, checksum = :checksum, template = :template",
+                (vars(finger) | {"checksum": finger.checksum} for finger in added),
             )
             check_count(len(self), MAX_FINGERS, "fingers in one gallery")
             self._index(added)
@@ -197,8 +183,10 @@ class Gallery:
         """Erases these fingers if they are here, and keeps them out for good."""
         with self.transaction():
             for id in ids:
-                self._db.execute("DELETE FROM fingers WHERE id = ?", [id])
-                self._db.execute("REPLACE INTO deletions VALUES (?, ?)", [id, zlib.crc32(id)])
+                self._mark("deletions", id)
+                erased = self._db.query("DELETE FROM fingers WHERE id = ? RETURNING name", id)
+                for (name,) in erased:
+                    self._mark("leavers", _name_id(name))
 
     def uses(self, model: Model) -> bool:
         """By its bytes: the old model need not open for the fingers to leave it."""
@@ -207,18 +195,25 @@ class Gallery:
     def move_to(self, model: Model) -> None:
         """Indexes every finger under another model. No image is needed."""
         with self.transaction():
-            _put_setting(self._db, "model", model.data)
+            self._put_setting("model", model.data)
             self._index(self.fingers())
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """Makes several changes one: all of them last, or none."""
-        if self._db.in_transaction:
-            yield
-            return
-        with self._explained(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
+        return self._db.transaction()
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Makes several reads one: no other process changes the gallery between them."""
+        return self._db.snapshot()
+
+    def _mark(self, table: str, id: bytes) -> None:
+        self._db.query(f"REPLACE INTO {table} VALUES (?, ?)", id, zlib.crc32(id))
+
+    def _marks(self, table: str) -> set[bytes]:
+        marks = self._db.query(f"SELECT id, checksum FROM {table}")
+        if any(zlib.crc32(id) != checksum for id, checksum in marks):
+            raise self._db.damaged("a deletion mark fails its checksum")
+        return {id for id, _ in marks}
 
     def _index(self, fingers: list[Finger]) -> None:
         from ridgeid import core
@@ -230,7 +225,7 @@ class Gallery:
             return finger.id, _postings_checksum(finger.id, data, model), data
 
         rows = parallel_map(row, fingers, "indexing", "finger")
-        self._db.executemany("REPLACE INTO postings VALUES (?, ?, ?)", rows)
+        self._db.repeat("REPLACE INTO postings VALUES (?, ?, ?)", rows)
 
     def _change_sensor(self, sensor: Sensor) -> None:
         with self.transaction():
@@ -239,57 +234,16 @@ class Gallery:
                     f"{self.path}: the gallery is for {self.sensor.name}, not {sensor.name}",
                     f"use --sensor {self.sensor.name}, or another gallery",
                 )
-            _put_setting(self._db, "sensor", _profile(sensor))
-
-    def _check_format(self) -> None:
-        if self._pragma("application_id") != APPLICATION_ID:
-            raise self._foreign()
-        if (version := self._pragma("user_version")) != VERSION:
-            raise RidgeidError(
-                f"{self.path}: gallery format {version} is not supported", "update ridgeid"
-            )
-        # SQLite notices missing pages, but reads the missing end of a page as zeros.
-        if self.path.stat().st_size % self._pragma("page_size"):
-            raise self._damaged("it is truncated")
-        if self._query("PRAGMA quick_check(1)") != [("ok",)]:
-            raise self._damaged("it is overwritten")
-        self._query("PRAGMA foreign_keys = ON")
-        self._query("PRAGMA secure_delete = ON")  # overwrite a deleted template
+            self._put_setting("sensor", _profile(sensor))
 
     def _setting(self, key: str) -> bytes:
-        rows = self._query("SELECT value, checksum FROM settings WHERE key = ?", key)
+        rows = self._db.query("SELECT value, checksum FROM settings WHERE key = ?", key)
         if not rows or zlib.crc32(rows[0][0]) != rows[0][1]:
-            raise self._damaged(f"its {key} fails its checksum")
+            raise self._db.damaged(f"its {key} fails its checksum")
         return bytes(rows[0][0])
 
-    def _pragma(self, name: str) -> int:
-        return int(self._query(f"PRAGMA {name}")[0][0])
-
-    def _query(self, statement: str, *parameters: object) -> list[Any]:
-        with self._explained():
-            return self._db.execute(statement, parameters).fetchall()
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.ProgrammingError:
-            raise  # the caller used it after closing it, or from another thread
-        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-            # An error without a code is text in the file that does not decode.
-            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
-            if code == sqlite3.SQLITE_NOTADB:
-                raise self._foreign() from None
-            if code == sqlite3.SQLITE_CORRUPT:
-                raise self._damaged("it is truncated or overwritten") from None
-            raise RidgeidError(f"{self.path}: cannot use the gallery: {error}") from None
-
-    def _foreign(self) -> RidgeidError:
-        return RidgeidError(f"{self.path}: not a ridgeid gallery")
-
-    def _damaged(self, how: str) -> RidgeidError:
-        hint = "restore a copy, or `ridgeid backup` a device to a new file"
-        return RidgeidError(f"{self.path}: the gallery is damaged: {how}", hint)
+    def _put_setting(self, key: str, value: bytes) -> None:
+        self._db.query("REPLACE INTO settings VALUES (?, ?, ?)", *_setting_row(key, value))
 
 
 def name_key(name: str) -> str:
@@ -297,24 +251,13 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _write_empty(path: Path, sensor: Sensor, model: Model) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-        db.executescript(SCHEMA)
-        _put_setting(db, "sensor", _profile(sensor))
-        _put_setting(db, "model", model.data)
-        content = db.serialize()
-    if _is_unwritten(path):  # another process may have been first
-        write_private(path, content)
+def _name_id(name: str) -> bytes:
+    """Recognises a leaver's name without keeping it."""
+    return hashlib.sha256(name_key(name).encode()).digest()
 
 
-def _is_unwritten(path: Path) -> bool:
-    """Absent, or empty as `mktemp` leaves it."""
-    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
-
-
-def _put_setting(db: sqlite3.Connection, key: str, value: bytes) -> None:
-    db.execute("REPLACE INTO settings VALUES (?, ?, ?)", [key, value, zlib.crc32(value)])
+def _setting_row(key: str, value: bytes) -> tuple[str, bytes, int]:
+    return key, value, zlib.crc32(value)
 
 
 def _profile(sensor: Sensor) -> bytes:

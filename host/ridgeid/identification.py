@@ -36,10 +36,12 @@ class Identifier:
         self, gallery: Gallery, *, dpi: int | None = None, ridges: Ridges | None = None
     ) -> None:
         self._reader = Reader(gallery.sensor, dpi, ridges)
-        fingers = gallery.fingers()
+        with gallery.snapshot():
+            fingers, model = gallery.fingers(), gallery.model
+            postings = gallery.postings(fingers)
         self._names = [finger.name for finger in fingers]
         templates = [finger.template for finger in fingers]
-        self._index = core.Index(gallery.model, templates, gallery.postings(fingers))
+        self._index = core.Index(model, templates, postings)
         self._parts = sum(map(core.parts, templates))
 
     def identify_all(self, touches: Collection[Touch]) -> Iterator[Identification]:

@@ -1,7 +1,9 @@
 import random
+import shutil
 import sqlite3
 import stat
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -10,7 +12,7 @@ import pytest
 
 from ridgeid import Gallery, Identifier, Model, RidgeidError, core
 from ridgeid._native import ffi
-from ridgeid.gallery import Finger, _put_setting
+from ridgeid.gallery import Finger
 
 
 def tamper(path, statement):
@@ -139,11 +141,60 @@ def test_only_an_empty_gallery_changes_its_sensor(path, tmp_path):
 
 
 def test_fingers_outlive_a_model_that_no_longer_opens(path):
-    with closing(sqlite3.connect(path)) as db, db:
-        _put_setting(db, "model", Model.bundled().data[:-4])
     with Gallery(path) as gallery:
+        gallery._put_setting("model", Model.bundled().data[:-4])
         fingers = gallery.fingers()
         with pytest.raises(RidgeidError, match="truncated"):
             Identifier(gallery)
     with Gallery.create(path, model=Model.bundled()) as gallery:
         assert (gallery.fingers(), gallery.model.id) == (fingers, Model.bundled().id)
+
+
+def test_a_leaver_is_known_without_keeping_the_name(gallery, path):
+    name = "Zoe\u0308 Unmistakable"
+    gallery.add([Finger(name, gallery.fingers()[0].template)])
+    gallery.delete(name)
+    assert b"Unmistakable" not in path.read_bytes()
+    assert gallery.leavers(["ann", "dan", "Zo\u00eb Unmistakable"]) == {"Zo\u00eb Unmistakable"}
+
+
+def test_a_damaged_index_cannot_make_a_deletion_miss(gallery, path):
+    ann, content = gallery.fingers()[0], bytearray(path.read_bytes())
+    with closing(sqlite3.connect(path)) as db:
+        where = "type = 'index' AND tbl_name = 'fingers'"
+        (page,) = db.execute(f"SELECT rootpage FROM sqlite_schema WHERE {where}").fetchone()
+    content[content.index(ann.id, (page - 1) * 16384) + 15] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(RidgeidError, match="damaged"):
+        Gallery(path)
+
+
+def test_a_new_gallery_ignores_the_journal_of_a_removed_one(path, tmp_path):
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.executescript("PRAGMA synchronous = OFF; BEGIN; DELETE FROM fingers")
+        shutil.copy(f"{path}-journal", tmp_path / "new.db-journal")  # as a crash leaves it
+    with Gallery.create(tmp_path / "new.db") as new:
+        assert new.fingers() == []
+
+
+def test_those_who_make_a_gallery_at_once_share_it(gallery, tmp_path):
+    template, names = gallery.fingers()[0].template, list("abcdef")
+
+    def join(name):
+        with Gallery.create(tmp_path / "new.db") as new:
+            new.add([Finger(name, template)])
+
+    with ThreadPoolExecutor(len(names)) as pool:
+        list(pool.map(join, names))
+    with Gallery(tmp_path / "new.db") as new:
+        assert new.names() == names
+
+
+@pytest.mark.parametrize("name", [":memory:", "file:door.db", "door?mode=ro"])
+def test_any_file_name_is_a_file_name(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).touch(0o644)
+    Gallery.create(name, "96x96").close()
+    with Gallery(name) as gallery:
+        assert gallery.sensor.name == "96x96"
+    assert [stat.S_IMODE(file.stat().st_mode) for file in tmp_path.iterdir()] == [0o600]

@@ -12,6 +12,7 @@ import click
 from ridgeid.cli import options
 from ridgeid.cli.output import emit, warn
 from ridgeid.errors import RidgeidError
+from ridgeid.limits import check_name
 from ridgeid.sensors import Sensor
 
 if TYPE_CHECKING:
@@ -23,7 +24,12 @@ if TYPE_CHECKING:
 @click.argument("paths", metavar="[DIR | IMAGE]...", nargs=-1, type=options.PATH)
 @options.gallery(help="A gallery file; it is made if need be.")
 @options.port()
-@click.option("--finger", metavar="NAME", help="Enrol one finger, under this name.")
+@click.option("--finger", metavar="NAME", help="Enrol one finger, even a deleted one, by name.")
+@click.option(
+    "--touches",
+    type=click.IntRange(1),
+    help="How many to take from a device's sensor.  [default: 8]",
+)
 @options.sensor(default=None, show_default="the gallery's, or fpc1020")
 @options.model(help="Use this model; a gallery that exists moves to it.")
 @options.dpi()
@@ -35,6 +41,7 @@ def enroll(
     gallery: Path | None,
     port: str | None,
     finger: str | None,
+    touches: int | None,
     sensor: Sensor | None,
     model: Path | None,
     dpi: int | None,
@@ -45,26 +52,35 @@ def enroll(
     """Enrol fingers from images, or from a device's sensor.
 
     DIR holds <finger>/<images>, or <finger>_<impression> images side by side. Poor touches are
-    skipped. A name that is already there is replaced. Exits 1 if a finger was left out.
+    skipped. A name that is already there is replaced, and one that was deleted stays out. Exits 1
+    if a finger was left out.
     """
     path = options.chosen_gallery(gallery, port)
     if path is None:
         if paths:
             raise RidgeidError("images are enrolled into a --gallery", "then `ridgeid flash` it")
-        raise SystemExit(0 if _enroll_on_device(port, finger, allow_duplicates, as_json) else 1)
+        enrolled = _enroll_on_device(port, finger, touches, allow_duplicates, as_json)
+        raise SystemExit(0 if enrolled else 1)
+    if touches:
+        raise RidgeidError("--touches is for a device's sensor", "a gallery takes every image")
 
     from ridgeid import enrolment
     from ridgeid.gallery import Gallery
     from ridgeid.model import Model
 
-    touches = _touches(paths, finger)
+    images = _images(paths, finger)
     new_model = Model.load(model) if model else None
     with Gallery.create(path, sensor) as opened, ExitStack() as stack:
         if new_model and not opened.uses(new_model):
             stack.enter_context(opened.transaction())  # a failed enrolment undoes the move too
             opened.move_to(new_model)
         results = enrolment.enroll(
-            opened, touches, allow_duplicates=allow_duplicates, dpi=dpi, ridges=ridges
+            opened,
+            images,
+            allow_duplicates=allow_duplicates,
+            readmit=[finger] if finger else [],
+            dpi=dpi,
+            ridges=ridges,
         )
         total = len(opened)
     for result in results:
@@ -83,13 +99,15 @@ def describe(result: Enrolment) -> str:
             f"{result.finger}: left out as a duplicate of {result.duplicate_of} "
             "(--allow-duplicates accepts it)"
         )
+    if result.result == "deleted":
+        return f"{result.finger}: left out, since it was deleted (--finger NAME lets it back in)"
     if result.left_out:
         return f"{result.finger}: left out, since every touch is poor or empty"
     skipped = f", {result.skipped} poor skipped" if result.skipped else ""
     return f"{result.finger}: {result.result}, {result.touches} touch(es){skipped}"
 
 
-def _touches(paths: tuple[Path, ...], finger: str | None) -> dict[str, list[Path]]:
+def _images(paths: tuple[Path, ...], finger: str | None) -> dict[str, list[Path]]:
     from ridgeid.folders import find_fingers, find_images
 
     if not paths:
@@ -108,17 +126,19 @@ def _touches(paths: tuple[Path, ...], finger: str | None) -> dict[str, list[Path
 
 
 def _enroll_on_device(
-    port: str | None, finger: str | None, allow_duplicates: bool, as_json: bool
+    port: str | None, finger: str | None, touches: int | None, allow_duplicates: bool, as_json: bool
 ) -> bool:
     from ridgeid.device import Device, DuplicateFinger
-    from ridgeid.limits import check_name
+    from ridgeid.device.enrolment import TOUCHES
 
     if finger is None:
         raise RidgeidError("nothing to enrol", "give --gallery and a folder, or --finger NAME")
     check_name(finger)
     with Device.open(port) as device:
         try:
-            device.enroll(finger, lambda step: warn(str(step)), allow_duplicates=allow_duplicates)
+            device.enroll(
+                finger, lambda step: warn(str(step)), allow_duplicates, touches or TOUCHES
+            )
         except DuplicateFinger as duplicate:
             warn(f"{finger}: left out: {duplicate}")
             if as_json:
