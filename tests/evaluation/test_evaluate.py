@@ -73,7 +73,7 @@ def test_a_suite_of_blank_frames_misses_everything(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--sensor", "96x96"], "wrong size"), (["--report", "absent/r.html"], "no such folder")],
+    [(["--sensor", "96x96"], "wrong size"), (["--report", "absent/r.html"], "no folder absent")],
 )
 def test_a_mistake_gets_one_line(suite, options, message):
     result = ridgeid("evaluate", suite, *options)

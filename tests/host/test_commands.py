@@ -5,10 +5,11 @@ import subprocess
 import sys
 import zlib
 
+import click
 import numpy as np
 import pytest
 
-from ridgeid.cli.main import COMMANDS
+from ridgeid.cli.main import COMMANDS, main
 from ridgeid.gallery import Gallery
 from ridgeid.images import read_image, write_image
 from ridgeid.model import Model
@@ -52,6 +53,39 @@ def test_a_deleted_finger_is_gone(run, path, touches):
     assert "no finger named" in run("delete", "ann", "--gallery", path, status=2).stderr
 
 
+def test_a_leaver_comes_back_only_by_name(run, path, folder):
+    run("delete", "ann", "--gallery", path)
+    assert "ann: left out" in run("enroll", "--gallery", path, folder, status=1).stderr
+    assert run("list", "--gallery", path).stdout == "bob\ncyd\n"
+    named = run("enroll", "--gallery", path, "--finger", "ann", folder / "ann")
+    assert "ann: readmitted" in named.stdout
+
+
+def test_enrolment_at_a_sensor_takes_as_many_touches_as_asked(run, emulated, people):
+    emulated.emulator.touch(people["ann"].touch())
+    command = ["enroll", "--port", emulated.port, "--finger", "ann", "--touches"]
+    assert "1 to 16 touches" in run(*command, 17, status=2).stderr
+    assert "1/1" in run(*command, 1).stderr
+    assert run("list", "--port", emulated.port).stdout == "ann\n"
+
+
+def numeric_options():
+    numeric = click.types.IntParamType | click.types.FloatParamType
+    for name in COMMANDS:
+        options = main.get_command(None, name).params
+        yield from ((name, each.opts[0]) for each in options if isinstance(each.type, numeric))
+    yield "locate", "--radius"
+
+
+@pytest.mark.parametrize("value", ["nan", "inf", "-inf", "-1", "1e999", ""])
+@pytest.mark.parametrize(("command", "option"), list(numeric_options()))
+def test_every_number_is_checked(run, touches, command, option, value):
+    method = ["--method", "tcm"] * (option == "--outlier")
+    image = [touches["ann"]] * (command in ("locate", "cluster"))
+    (line,) = run(command, f"{option}={value}", *method, *image, status=2).output.splitlines()
+    assert option in line
+
+
 def test_a_duplicate_exits_1_and_is_named(run, path, touches):
     command = ["enroll", "--gallery", path, "--finger", "robert", touches["bob"]]
     assert "robert: left out as a duplicate of bob" in run(*command, status=1).stderr
@@ -87,6 +121,8 @@ def test_a_negative_with_its_polarity_stated_scores_as_the_original(run, path, t
         ("enroll --gallery door.db --finger dan small.png --sensor 96x96", "is for fpc1020"),
         ("enroll --gallery door.db --finger dan small.png --sensor r503", "unknown sensor"),
         ("enroll --gallery door.db small.png", "--finger NAME"),
+        ("enroll --gallery door.db --touches 3 .", "for a device's sensor"),
+        ("explain small.png small.png -o absent/why.png", "there is no folder absent"),
         ("reindex --gallery door.db --model text.png", "model"),
         ("enrol --gallery door.db .", "did you mean `enroll`?"),
         ("list --gallery .", "is a directory (see `main list --help`)"),

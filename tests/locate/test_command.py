@@ -106,7 +106,7 @@ def test_an_image_without_points(method, tmp_path):
         ("--method tcm --outlier 0", "above 0"),
         ("--no-cluster --min-cluster 3", "does not apply"),
         ("--method tcm --min-cluster 0", "from 1 to 56"),
-        ("--dpi 72", "out of range"),
+        ("--dpi 72", "not in the range"),
     ],
 )
 def test_impossible_options(arguments, cause, touch):

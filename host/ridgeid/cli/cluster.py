@@ -1,4 +1,4 @@
-"""`ridgeid cluster`: the clustering thesis's methods, run on a suite."""
+"""`cluster`: the clustering thesis's methods, run on a suite."""
 
 import json
 from contextlib import nullcontext
@@ -100,8 +100,8 @@ def _swept(context: click.Context, option: click.Parameter, texts: list[str]) ->
 @click.option("--cache/--no-cache", default=True, help="Keep features for the next run.")
 @options.model()
 @options.as_json()
-@click.option("--report", type=options.FILE, help="Write plots and tables to this HTML file.")
-@click.option("--tree", type=options.FILE, help="Write the tree, for `ridgeid flash --tree`.")
+@click.option("--report", type=options.OUTPUT, help="Write plots and tables to this HTML file.")
+@click.option("--tree", type=options.OUTPUT, help="Write the tree, for `ridgeid flash --tree`.")
 def cluster(
     suite: Path,
     sensor: Sensor,
@@ -124,9 +124,6 @@ def cluster(
     With no options, this is the best setting of the thesis "1:N fingerprint classification".
     """
     asked = _asked(choices, sweep, thesis)
-    for output in (report, tree):
-        if output and not output.parent.is_dir():
-            raise RidgeidError(f"cannot write {output}: there is no folder {output.parent}")
 
     from ridgeid.cluster import dataset, experiment, remote
     from ridgeid.cluster.compiler import check_flashable

@@ -1,4 +1,4 @@
-"""`ridgeid evaluate`."""
+"""`evaluate`: error rates on a suite."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import click
 
 from ridgeid.cli import options
 from ridgeid.cli.output import emit, warn
-from ridgeid.errors import RidgeidError
 from ridgeid.sensors import Sensor
 
 
@@ -15,7 +14,7 @@ from ridgeid.sensors import Sensor
 @options.sensor()
 @options.model()
 @options.as_json()
-@click.option("--report", type=options.FILE, help="Also write an HTML report with plots.")
+@click.option("--report", type=options.OUTPUT, help="Also write an HTML report with plots.")
 def evaluate(
     suite: Path, sensor: Sensor, model: Path | None, as_json: bool, report: Path | None
 ) -> None:
@@ -28,8 +27,6 @@ def evaluate(
     from ridgeid.model import Model
     from ridgeid.suite import read_suite
 
-    if report and not report.parent.is_dir():  # better said before the work than after it
-        raise RidgeidError(f"{report.parent}: no such folder for the report")
     evaluation = run.evaluate(read_suite(suite), sensor, Model.load(model) if model else None)
     figures, summary = evaluation.figures, evaluation.summary()
 

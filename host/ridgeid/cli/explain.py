@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("image", type=options.FILE)
 @click.argument("other", type=options.FILE, required=False)
-@click.option("-o", "--output", type=options.FILE, required=True, help="The picture to write.")
+@click.option("-o", "--output", type=options.OUTPUT, required=True, help="The picture to write.")
 @options.gallery()
 @click.option("--finger", metavar="NAME", help="Compare with this finger of the gallery.")
 @options.sensor()

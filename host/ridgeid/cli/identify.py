@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 Record = dict[str, Any]
 
+LONGEST_WAIT = 86_400  # seconds
+
 
 @click.command()
 @click.argument("paths", metavar="[IMAGE | DIR]...", nargs=-1, type=options.PATH)
@@ -27,7 +29,7 @@ Record = dict[str, Any]
 @options.ridges()
 @click.option(
     "--wait",
-    type=click.FloatRange(min=0),
+    type=options.Number(0, LONGEST_WAIT),
     default=3,
     show_default=True,
     metavar="SECONDS",

@@ -1,4 +1,4 @@
-"""`ridgeid locate`."""
+"""`locate`: the distinct features of a print."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
@@ -35,8 +35,8 @@ def _radius(_context: click.Context, _option: click.Parameter, text: str | None)
 @_choice("--method", "csm tcm", "Circular sampling, or template correlation.")
 @options.port(envvar=None, help="csm: run on this device.")
 @options.as_json()
-@click.option("-o", "--output", type=options.FILE, help="Draw the points over the print.")
-@click.option("--report", type=options.FILE, help="Write an HTML report with plots.")
+@click.option("-o", "--output", type=options.OUTPUT, help="Draw the points over the print.")
+@click.option("--report", type=options.OUTPUT, help="Write an HTML report with plots.")
 @options.sensor(default=None, show_default=f"the one of the image's size, or {DEFAULT_SENSOR.name}")
 @options.dpi(help="The image's resolution, instead of the sensor's.")
 @options.ridges()

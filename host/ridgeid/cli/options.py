@@ -1,5 +1,6 @@
 """Options that several commands share, with their defaults from the environment."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,10 +9,33 @@ import click
 from click.core import ParameterSource
 
 from ridgeid.errors import RidgeidError
+from ridgeid.limits import MAX_DPI, MIN_DPI
 from ridgeid.sensors import DEFAULT_SENSOR, SENSORS, Sensor
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+class Number(click.FloatRange):
+    """Without NaN, which passes click's own comparisons."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a number", param, ctx)
+        return number
+
+
+class OutputFile(click.Path):
+    """A file to write. A missing folder is better named before the work than after it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(str(super().convert(value, param, ctx)))
+        if not path.parent.is_dir():
+            self.fail(f"there is no folder {path.parent}", param, ctx)
+        return path
+
+
+OUTPUT = OutputFile(dir_okay=False, readable=False, writable=True)
 FILE = click.Path(dir_okay=False, path_type=Path)
 PATH = click.Path(path_type=Path)
 
@@ -60,7 +84,10 @@ def as_json() -> Callable[[Command], Command]:
 
 def dpi(**settings: Any) -> Callable[[Command], Command]:
     """`dpi: int | None`."""
-    defaults = {"type": int, "help": "The images are scans of any size, at this resolution."}
+    defaults = {
+        "type": click.IntRange(MIN_DPI, MAX_DPI),
+        "help": "The images are scans of any size, at this resolution.",
+    }
     return _option("dpi", defaults, **settings)
 
 

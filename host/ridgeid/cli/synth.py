@@ -1,4 +1,4 @@
-"""`ridgeid synth`."""
+"""`synth`: synthetic prints."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The train command."""
+"""`train`: a model from folders of prints."""
 
 from pathlib import Path
 
@@ -6,36 +6,21 @@ import click
 
 from ridgeid.cli import options
 from ridgeid.cli.output import emit
-from ridgeid.errors import RidgeidError
-from ridgeid.sensors import SENSORS
+from ridgeid.sensors import Sensor
 
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False))
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The model to write.",
-)
+@click.option("-o", "--output", required=True, type=options.OUTPUT, help="The model to write.")
 @click.option(
     "--seed", default=0, type=click.IntRange(min=0), help="The same seed gives the same model."
 )
-@click.option(
-    "--dpi",
-    type=click.FloatRange(250, 2000),
-    help="Of folders whose names do not end in it, as in scans-500dpi.",
-)
-@click.option(
-    "--sensor",
-    type=click.Choice(sorted(SENSORS)),
-    help="Instead of --dpi, for this sensor's frames.",
-)
+@options.dpi(envvar=None, help="Of folders whose names do not end in it, as in scans-500dpi.")
+@options.sensor(envvar=None, default=None, help="Instead of --dpi, for this sensor's frames.")
 @click.option(
     "--effort",
     default=1.0,
-    type=click.FloatRange(0, 10, min_open=True),
+    type=options.Number(0, 10, min_open=True),
     help="Scales the touches cut and the steps taken. 1 is the bundled model's.",
 )
 @options.as_json()
@@ -43,19 +28,15 @@ def train(
     folders: tuple[str, ...],
     output: Path,
     seed: int,
-    dpi: float | None,
-    sensor: str | None,
+    dpi: int | None,
+    sensor: Sensor | None,
     effort: float,
     as_json: bool,
 ) -> None:
     """Learn a model from folders of prints, with several impressions of each finger."""
-    if not output.parent.is_dir():  # before the long work, and not after it
-        raise RidgeidError(f"there is no folder {output.parent}")
     from ridgeid import training
 
-    model = training.train(
-        folders, seed, SENSORS[sensor].dpi if sensor and not dpi else dpi, effort
-    )
+    model = training.train(folders, seed, sensor.dpi if sensor and not dpi else dpi, effort)
     model.save(output)
     emit(
         {"model": str(output), "id": f"{model.id:08x}"},
