@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 
 from ridgeid import _native, core
 from ridgeid.cluster import histograms, sift
-from ridgeid.cluster.distances import Floats, Rows
+from ridgeid.cluster.distances import Floats, Rows, stacked
 from ridgeid.cluster.overlaps import read_overlaps
 from ridgeid.cluster.scores import Numbers, Pairs
 from ridgeid.cluster.settings import Setting
@@ -78,7 +78,9 @@ class Dataset:
         self.finger_names = list(numbers)
         self.fingers: Numbers = np.array([numbers[touch.finger] for touch in self.enrolled])
         self.people: Numbers = np.unique([t.person for t in self.enrolled], return_inverse=True)[1]
-        self._own = [np.flatnonzero(self.fingers == numbers[probe.finger]) for probe in self.probes]
+        ends = np.bincount(self.fingers).cumsum()
+        self.touches_of = np.split(self.fingers.argsort(kind="stable"), ends[:-1])  # each finger
+        self._own = [self.touches_of[numbers[probe.finger]] for probe in self.probes]
 
         if cache:
             cache.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds biometric data
@@ -130,7 +132,7 @@ class Dataset:
         rows = parallel_map(
             lambda view: histograms.histogram(view, feature, bins, self.model), self.views, feature
         )
-        return sparse.csr_array(np.array(list(rows)))
+        return stacked(rows)
 
     def _align(self) -> Floats:
         """A touch that the matcher cannot place against its probe counts as no overlap."""

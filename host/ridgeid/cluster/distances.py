@@ -1,6 +1,7 @@
 """Distances from many histograms, dense or sparse, to a few dense centres."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,17 @@ Floats = NDArray[np.float64]
 Rows = Any  # a 2-D array or a CSR array, with a histogram in each row
 Distance = Callable[[Rows, Floats], Floats]
 
+STACKED_ROWS = 1024  # at a time
+
 
 def dense(rows: Rows) -> Floats:
     return np.asarray(rows.toarray() if sparse.issparse(rows) else rows, dtype=np.float64)
+
+
+def stacked(rows: Iterator[NDArray[Any]]) -> sparse.csr_array:
+    """Dense rows as one sparse array, without ever holding all their zeros."""
+    batches = iter(lambda: list(islice(rows, STACKED_ROWS)), [])
+    return sparse.vstack([sparse.csr_array(np.array(batch)) for batch in batches], format="csr")
 
 
 def euclidean(rows: Rows, centres: Floats) -> Floats:

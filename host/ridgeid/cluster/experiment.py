@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 from ridgeid import core
 from ridgeid.cluster.baselines import ClassCentroid, ClassSVM
 from ridgeid.cluster.dataset import Dataset, Features
-from ridgeid.cluster.distances import Floats
 from ridgeid.cluster.estimators import DivisiveKCentroid, KCentroid, Router
 from ridgeid.cluster.scores import Numbers, Pairs, Scores, Search
 from ridgeid.cluster.settings import SHORTLIST, Setting
@@ -21,7 +20,7 @@ from ridgeid.progress import CORES, meter, parallel_map
 UPRIGHT_DEGREES = 15
 MOST_SVM_TOUCHES = 20_000  # their products take 3.2 GB
 
-Fit = tuple[Router | None, Numbers, Floats]  # with each touch's group, and each probe's costs
+Fit = tuple[Router | None, Numbers, list[Numbers]]  # each touch's group, and each probe's route
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def run(
 
 
 def _scored(setting: Setting, fits: list[Fit], pairs: Pairs, shortlist: int, blank: int) -> Result:
-    searches = [Search(labels, costs, pairs) for _, labels, costs in fits]
+    searches = [Search(labels, routes, pairs) for _, labels, routes in fits]
     lengths = [search.lengths(setting.visit or len(search.sizes)) for search in searches]
     scores = [search.scores(length) for search, length in zip(searches, lengths, strict=True)]
     return Result(
@@ -129,7 +128,7 @@ def _fit_all(data: Dataset, runs: Sequence[tuple[Setting, int]]) -> Iterator[Fit
 
 def _fit(router: Router, features: Features, classes: Numbers) -> Fit:
     router.fit(features.enrolled, classes)
-    return router, router.labels_, router.costs(features.probes)
+    return router, router.labels_, list(router.costs(features.probes).argsort(kind="stable"))
 
 
 def _ask_index(data: Dataset) -> Fit:
@@ -137,7 +136,7 @@ def _ask_index(data: Dataset) -> Fit:
     views = data.views
 
     def mosaic(finger: int) -> bytes | None:
-        usable = [view for n in np.flatnonzero(data.fingers == finger) if (view := views[n])]
+        usable = [view for n in data.touches_of[finger] if (view := views[n])]
         return core.merge(usable, data.model) if usable else None
 
     mosaics = list(parallel_map(mosaic, range(len(data.finger_names)), "mosaics"))
@@ -145,12 +144,8 @@ def _ask_index(data: Dataset) -> Fit:
     templates = [template for template in mosaics if template]
     index = core.Index(data.model, templates, [core.postings(t, data.model) for t in templates])
 
-    def shortlist(view: bytes | None) -> list[int]:
-        return (
-            [fingers[slot] for slot in dict.fromkeys(index.search(view).shortlist)] if view else []
-        )
+    def route(view: bytes | None) -> Numbers:
+        slots = dict.fromkeys(index.search(view).shortlist if view else ())
+        return np.array([fingers[slot] for slot in slots], np.intp)
 
-    costs = np.full((len(data.probes), len(mosaics)), np.inf)
-    for probe, chosen in enumerate(parallel_map(shortlist, data.probe_views, "searching")):
-        costs[probe, chosen] = np.arange(len(chosen))
-    return None, data.fingers, costs
+    return None, data.fingers, list(parallel_map(route, data.probe_views, "searching"))

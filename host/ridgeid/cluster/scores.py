@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from ridgeid.cluster.distances import Floats
 
@@ -50,27 +51,26 @@ class Scores:
 class Search:
     """The order in which each probe meets the enrolled touches, group by group.
 
-    `labels` gives each touch's group and `costs` each probe's cost for each group. A group of
-    infinite cost is never reached.
+    `labels` gives each touch's group, and `routes` the groups that each probe reaches, in order.
     """
 
-    def __init__(self, labels: Numbers, costs: Floats, pairs: Pairs) -> None:
-        self.pairs, self.probes = pairs, len(costs)
-        self.sizes = np.bincount(labels, minlength=costs.shape[1])
-        order = costs.argsort(axis=1, kind="stable")
-        self._met = (self.sizes[order] * np.isfinite(np.sort(costs, axis=1))).cumsum(axis=1)
+    def __init__(self, labels: Numbers, routes: Sequence[Numbers], pairs: Pairs) -> None:
+        self.pairs, self.probes = pairs, len(routes)
+        self.sizes = np.bincount(labels)
+        self._met = [self.sizes[route].cumsum() for route in routes]  # by the end of each group
+        starts = np.cumsum([0, *map(len, routes)])
+        cells = np.concatenate(self._met), np.concatenate(routes), starts
+        met = sparse.csr_array(cells, (self.probes, len(self.sizes)))
+        ends = met[pairs.probe, labels[pairs.touch]]  # 0 for a group that is never reached
 
         # Within a group the order is arbitrary, so a shortlist that ends inside one is a lottery.
         lots = np.random.default_rng(0).permutation(len(labels))
         places = np.lexsort((lots, labels)).argsort() - self.sizes.cumsum()[labels]  # from its end
-        group = labels[pairs.touch]
-        rank = order.argsort(axis=1)[pairs.probe, group]
-        position = self._met[pairs.probe, rank] + places[pairs.touch]
-        self._position = np.where(np.isfinite(costs[pairs.probe, group]), position, np.inf)
+        self._position = np.where(ends, ends + places[pairs.touch], np.inf)
 
     def lengths(self, groups: int) -> Numbers:
         """For each probe, the touches in its first so many groups."""
-        return np.asarray(self._met[:, min(groups, len(self.sizes)) - 1])
+        return np.array([met[:groups].max(initial=0) for met in self._met])
 
     def scores(self, touches: Numbers | int) -> Scores:
         """When each probe's search stops after so many touches."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.cluster import MiniBatchKMeans
 
+from ridgeid.cluster.distances import stacked
 from ridgeid.images import read_frame
 from ridgeid.progress import parallel_map
 from ridgeid.sensors import Sensor
@@ -81,4 +82,4 @@ def count_words(
         nearness -= half_squares
         return np.bincount(nearness.argmax(axis=1), minlength=len(vocabulary)).astype(np.uint16)
 
-    return sparse.csr_array(np.array(list(parallel_map(counted, [*enrolled, *probes], "words"))))
+    return stacked(parallel_map(counted, [*enrolled, *probes], "words"))
