@@ -1,4 +1,4 @@
-"""Reads a suite: touches to enrol, probes of those fingers, and touches of strangers.
+"""A suite: touches to enrol, probes of those fingers, and touches of strangers.
 
 SUITE/enroll/<finger>/<images>
 SUITE/probe/<finger>/<images>
@@ -19,6 +19,7 @@ from ridgeid.spreadsheets import read_records
 LAYOUT = (
     "a suite has enroll/<finger>/<images>, probe/<finger>/<images> and stranger/<finger>/<images>"
 )
+STRANGER_EVERY = 4  # fingers, of a folder that is split
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +84,23 @@ def read_suite(folder: Path) -> Suite:
     for touch in suite.stranger:
         if touch.finger in enrolled:
             raise RidgeidError(f"{touch.path.parent} is also in enroll", "move it to probe")
+    return suite
+
+
+def split_folder(folder: Path, enrolled: int) -> Suite:
+    """A suite from a folder of fingers. Of each, the first `enrolled` images are to enrol."""
+    suite = Suite(folder, [], [], [])
+    for number, (finger, paths) in enumerate(find_fingers(folder).items(), start=1):
+        touches = [SuiteTouch(path, finger, finger) for path in paths]
+        if number % STRANGER_EVERY:
+            suite.enroll.extend(touches[:enrolled])
+            suite.probe.extend(touches[enrolled:])
+        else:
+            suite.stranger.extend(touches)
+    if not suite.probe:
+        raise RidgeidError(
+            f"{folder}: no finger has more than {enrolled} image(s), so none is left to probe with"
+        )
     return suite
 
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from ridgeid.cli.main import main
 from ridgeid.images import write_image
-from ridgeid.synth import write_suite
+from ridgeid.synth import write_prints, write_suite
 
 NAME = "<b>Zoë & $x$"
 
@@ -79,3 +79,12 @@ def test_a_mistake_gets_one_line(suite, options, message):
     result = ridgeid("evaluate", suite, *options)
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert message in result.stderr
+
+
+def test_a_plain_folder_of_scans_is_split(tmp_path):
+    (prints,) = write_prints(tmp_path, fingers=4, impressions=3).iterdir()
+    assert "give --split N" in ridgeid("evaluate", prints).stderr
+    assert "none is left" in ridgeid("evaluate", prints, "--split", 3).stderr
+    figures = json.loads(ridgeid("evaluate", prints, "--split", 1, "--dpi", 508, "--json").stdout)
+    counts = ["enrolled", "probes", "strangers", "strangers_accepted", "fnir_default"]
+    assert [figures[name] for name in counts] == [3, 6, 3, 0, 0]

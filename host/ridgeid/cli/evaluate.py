@@ -1,22 +1,44 @@
 """`evaluate`: error rates on a suite."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ridgeid.cli import options
 from ridgeid.cli.output import emit, warn
+from ridgeid.errors import RidgeidError
 from ridgeid.sensors import Sensor
+
+if TYPE_CHECKING:
+    from ridgeid.reading import Ridges
 
 
 @click.command()
 @click.argument("suite", type=options.PATH)
+@click.option(
+    "--split",
+    type=click.IntRange(1),
+    metavar="N",
+    help="SUITE is a plain folder of fingers: enrol N images of each, and probe with the rest.",
+)
 @options.sensor()
 @options.model()
+@options.dpi()
+@options.ridges()
 @options.as_json()
 @click.option("--report", type=options.OUTPUT, help="Also write an HTML report with plots.")
 def evaluate(
-    suite: Path, sensor: Sensor, model: Path | None, as_json: bool, report: Path | None
+    suite: Path,
+    split: int | None,
+    sensor: Sensor,
+    model: Path | None,
+    dpi: int | None,
+    ridges: Ridges | None,
+    as_json: bool,
+    report: Path | None,
 ) -> None:
     """Measure hit rate and error rates on a suite.
 
@@ -25,9 +47,16 @@ def evaluate(
     from ridgeid.evaluation import run
     from ridgeid.evaluation.figures import LABELS
     from ridgeid.model import Model
-    from ridgeid.suite import read_suite
+    from ridgeid.suite import read_suite, split_folder
 
-    evaluation = run.evaluate(read_suite(suite), sensor, Model.load(model) if model else None)
+    if not split and suite.is_dir() and not (suite / "enroll").exists():
+        raise RidgeidError(
+            f"{suite} has no folder enroll, so it is no suite",
+            "for a plain folder of fingers, give --split N",
+        )
+    touches = split_folder(suite, split) if split else read_suite(suite)
+    chosen = Model.load(model) if model else None
+    evaluation = run.evaluate(touches, sensor, chosen, dpi=dpi, ridges=ridges)
     figures, summary = evaluation.figures, evaluation.summary()
 
     if as_json:

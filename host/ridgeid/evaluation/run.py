@@ -11,7 +11,7 @@ from ridgeid.evaluation.figures import Attempt, Figures
 from ridgeid.gallery import Gallery
 from ridgeid.identification import Identifier
 from ridgeid.model import Model
-from ridgeid.reading import Touch
+from ridgeid.reading import Ridges, Touch
 from ridgeid.sensors import Sensor
 from ridgeid.suite import Suite, SuiteTouch
 
@@ -39,15 +39,22 @@ class Evaluation:
         }
 
 
-def evaluate(suite: Suite, sensor: Sensor, model: Model | None = None) -> Evaluation:
+def evaluate(
+    suite: Suite,
+    sensor: Sensor,
+    model: Model | None = None,
+    *,
+    dpi: int | None = None,
+    ridges: Ridges | None = None,
+) -> Evaluation:
     """The gallery is temporary, and keeps duplicates. The default model is the bundled one."""
     model = model or Model.bundled()
     with (
         TemporaryDirectory() as folder,
         Gallery.create(Path(folder, "gallery"), sensor, model) as gallery,
     ):
-        enroll(gallery, suite.enrolments, allow_duplicates=True)
-        identifier, enrolled = Identifier(gallery), len(gallery)
+        enroll(gallery, suite.enrolments, allow_duplicates=True, dpi=dpi, ridges=ridges)
+        identifier, enrolled = Identifier(gallery, dpi=dpi, ridges=ridges), len(gallery)
 
     def search(touches: list[SuiteTouch]) -> list[Attempt]:
         return attempts(identifier, [t.path for t in touches], [t.finger for t in touches])
