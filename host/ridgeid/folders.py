@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -13,11 +14,14 @@ IMAGE_FORMATS = {
     "PNG": ".png",
     "BMP": ".bmp .dib",
     "JPEG": ".jpg .jpeg .jpe .jfif",
-    "PPM": ".pgm .ppm .pnm .pbm",
+    "PPM": ".pgm .ppm .pnm .pbm .pfm",
     "GIF": ".gif",
     "TIFF": ".tif .tiff",
     "WEBP": ".webp",
     "JPEG2000": ".jp2 .j2k",
+    "AVIF": ".avif",
+    "QOI": ".qoi",
+    "SUN": ".ras",
     "PCX": ".pcx",
     "TGA": ".tga",
 }
@@ -53,7 +57,7 @@ def find_fingers(folder: Path | str) -> dict[str, list[Path]]:
     else:
         flat, loose = loose, []
         for image in flat:
-            name = image.stem.rpartition("_")[0]
+            name = _flat_name(image)
             (fingers.setdefault(name, []) if name else loose).append(image)
     if not fingers:
         raise RidgeidError(
@@ -78,8 +82,26 @@ def _doubt_layout(folder: Path, fingers: dict[str, list[Path]], empty: list[str]
             nested[0],
             str(folder),
         )
+    if sets := [name for name, images in fingers.items() if _look_flat(images)]:
+        log.warning(
+            "%d folder(s), such as %r, hold images named as for several fingers, which all count "
+            "as ONE (if it is a data set, enrol %r itself)",
+            len(sets),
+            sets[0],
+            str(folder / sets[0]),
+        )
     if empty:
         log.warning("skipped %d folder(s) with no images, such as %r", len(empty), empty[0])
+
+
+def _flat_name(image: Path) -> str:
+    return image.stem.rpartition("_")[0]
+
+
+def _look_flat(images: list[Path]) -> bool:
+    """Whether several names each have several impressions."""
+    counts = Counter(map(_flat_name, images))
+    return sum(count > 1 for name, count in counts.items() if name) > 1
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:

@@ -71,3 +71,12 @@ def test_a_person_without_images_is_not_dropped_in_silence(tmp_path, caplog):
     make(tmp_path, ["ann/1.png", "bob/1.wsq"])
     assert found(tmp_path) == {"ann": ["1.png"]}
     assert "no images, such as 'bob'" in caplog.text
+
+
+def test_data_sets_that_become_one_finger_each_get_a_warning(tmp_path, caplog):
+    make(tmp_path, ["ann/IMG_1.png", "ann/IMG_2.png", "ann/left_1.png", "ann/3.png", "ann/4.png"])
+    find_fingers(tmp_path)
+    assert not caplog.text
+    make(tmp_path, [f"db1/{finger}_{n}.tif" for finger in (101, 102) for n in (1, 2)])
+    find_fingers(tmp_path)
+    assert "1 folder(s), such as 'db1'" in caplog.text

@@ -23,7 +23,7 @@ COPIES = {
         f"{mode}.{ending}": Image.fromarray(FRAME).convert(mode)
         for mode, endings in {
             "L": "png bmp tif pgm gif tga pcx jp2 PNG",
-            "RGB": "png bmp tiff ppm webp",
+            "RGB": "png bmp tiff ppm webp qoi",
             "RGBA": "png tif",
             "LA": "png",
             "CMYK": "tif",
@@ -37,6 +37,7 @@ COPIES = {
     "12-in-16.png": Image.fromarray(WIDE << 4),
     "8-in-16.png": Image.fromarray(WIDE),
     "float.tif": Image.fromarray(FRAME.astype(np.float32) / 255),
+    "float.pfm": Image.fromarray(FRAME.astype(np.float32) / 255),
     "float255.tif": Image.fromarray(FRAME.astype(np.float32)),
     "int32.tif": Image.fromarray(FRAME.astype(np.int32)),
 }
