@@ -1,4 +1,4 @@
-"""Times each feature through each interface, on synthetic fingers, and prints a Markdown table.
+"""Times each feature through each interface, on synthetic fingers, and prints Markdown tables.
 
 It needs `tools/setup test`. Run it with .venv/bin/python, on a quiet machine.
 """
@@ -8,16 +8,18 @@ import json
 import os
 import platform
 import re
-import resource
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import click
@@ -28,112 +30,153 @@ SEED = 7041  # used nowhere else, so nothing was tuned on these fingers
 TOUCHES = 16
 PROBES = 200
 REPEATS = 5  # of what is quick; the median counts
-LARGEST_DEVICE = 2000  # fingers
-LARGEST_STUDY = 666  # fingers for `evaluate` and `cluster`
+SMALL, USUAL, TENFOLD = 20, 666, 6660  # fingers
+LARGEST_DEVICE = 2000
 TURNAROUND_BYTES = 0.002 * 921_600 / 10  # what a round trip of 2 ms costs at the fast baud rate
+
+Row = tuple[str, str]  # what was timed, and its figures
+Table = dict[str, dict[str, str]]  # by row, then column
 
 
 @dataclass(frozen=True)
 class Size:
-    """A suite of so many fingers, in the working folder."""
+    """So many fingers. What a row needs of them is made on first use, and not timed."""
 
     fingers: int
 
-    @property
+    def synth(self, folder: Path) -> str:
+        counts = f"--fingers {self.fingers} --touches {TOUCHES} --probes 1"
+        return f"synth {folder} {counts} --seed {SEED}"
+
+    @cached_property
     def suite(self) -> Path:
-        return Path(f"suite{self.fingers}")
+        suite = Path("cache", f"suite{self.fingers}")
+        if not (suite / "touches.csv").exists():  # it is written last
+            click.echo(f"making a suite of {self.fingers:,} fingers, once", err=True)
+            shutil.rmtree(suite, ignore_errors=True)
+            run(self.synth(suite))
+        return suite
 
-    @property
-    def gallery(self) -> Path:
-        return Path(f"gallery{self.fingers}")
-
-    @property
+    @cached_property
     def probes(self) -> list[Path]:
         return sorted(self.suite.glob("probe/*/*.png"))[:PROBES]
 
-    def __str__(self) -> str:
-        return f"{self.fingers:,} fingers"
+    @property
+    def enroll(self) -> str:
+        return f"enroll --gallery gallery{self.fingers} {self.suite}/enroll"
+
+    @property
+    def gallery(self) -> Path:
+        gallery = Path(f"gallery{self.fingers}")
+        if not gallery.exists():
+            run(self.enroll)
+        return gallery
+
+    @cached_property
+    def door_gallery(self) -> Path:
+        """As many of the fingers as a door takes."""
+        gallery = Path(f"door{self.fingers}")
+        with ProcessPoolExecutor(1) as child:  # to keep this process small
+            child.submit(copy_fingers, self.gallery, gallery, LARGEST_DEVICE).result()
+        return gallery
+
+    def spare_gallery(self) -> Path:
+        return Path(shutil.copy(self.gallery, "spare"))
 
 
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+def copy_fingers(source: Path, destination: Path, most: int) -> None:
+    from ridgeid import Gallery
 
-
-def processor() -> str:
-    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return named[1] if named else platform.machine()
+    with Gallery(source) as old, Gallery.create(destination) as new:
+        new.add(old.fingers()[:most])
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
+    if seconds < 0.1:
+        return f"{seconds * 1000:.1f} ms"
+    return f"{seconds:.2f} s" if seconds < 10 else f"{seconds:.0f} s"
 
 
-def command(what: str, size: object, line: str, repeats: int = 1) -> None:
-    """Times a whole `ridgeid` process. Exit status 1 only says that some touch did not match."""
-
-    def once() -> tuple[float, resource.struct_rusage]:
-        with tempfile.TemporaryFile("w+") as log:
-            start = time.perf_counter()
-            process = subprocess.Popen([*RIDGEID, *line.split()], stdout=log, stderr=log)
-            _, status, usage = os.wait4(process.pid, 0)
-            wall = time.perf_counter() - start
-            process.returncode = os.waitstatus_to_exitcode(status)
+def run(line: str) -> tuple[float, float, int]:
+    """A whole `ridgeid` process: its wall and CPU seconds, and its peak memory in KB."""
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen([*RIDGEID, *line.split()], stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in (0, 1):  # 1 only says that some touch did not match
             log.seek(0)
-            output = log.read()
-        if process.returncode not in (0, 1) or "Traceback" in output:
-            raise click.ClickException(f"ridgeid {line[:200]}\n{output[-2000:]}")
-        return wall, usage
-
-    wall, usage = sorted((once() for _ in range(repeats)), key=lambda run: run[0])[repeats // 2]
-    cpu = usage.ru_utime + usage.ru_stime
-    row(what, size, duration(wall), duration(cpu), f"{usage.ru_maxrss / 1024:.0f} MB")
+            raise click.ClickException(f"ridgeid {line[:200]}\n{log.read()[-2000:]}")
+    return wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss
 
 
-def call(what: str, size: object, function: Callable[[], object], repeats: int = REPEATS) -> None:
+def command(line: str, repeats: int = 1) -> str:
+    wall, cpu, memory = sorted(run(line) for _ in range(repeats))[repeats // 2]
+    return f"{duration(wall)} ({duration(cpu)}), {memory / 1024:.0f} MB"
+
+
+def call(function: Callable[[], object], repeats: int = REPEATS) -> str:
     def once() -> float:
         start = time.perf_counter()
         function()
         return time.perf_counter() - start
 
-    row(what, size, duration(statistics.median(once() for _ in range(repeats))), "", "")
+    return duration(statistics.median(once() for _ in range(repeats)))
 
 
-def host_commands(size: Size) -> None:
-    suite, gallery = size.suite, f"--gallery {size.gallery}"
-    images = f"{size.fingers * TOUCHES:,} images"
-    synth = f"synth {suite} --fingers {size.fingers} --touches {TOUCHES} --probes 1 --seed {SEED}"
-    command("`synth`", size, synth)
-    command("`enroll`", images, f"enroll {gallery} {suite}/enroll")
-    unchecked = f"enroll --gallery spare{size.fingers} --allow-duplicates {suite}/enroll"
-    command("`enroll --allow-duplicates`", images, unchecked)
-    probes = size.probes
-    command("`identify`, one image", size, f"identify {gallery} {probes[0]}", REPEATS)
-    many = " ".join(map(str, probes))
-    command(f"`identify`, {len(probes)} images", size, f"identify {gallery} {many}")
-    command("`list`", size, f"list {gallery}", REPEATS)
-    spare = f"--gallery spare{size.fingers}"
-    command("`delete`", size, f"delete {probes[0].parent.name} {spare}")
-    command("`enroll`, one more finger", size, f"enroll {spare} --finger new {probes[0].parent}")
-    command("`reindex`", size, f"reindex {spare}")
-    if size.fingers <= LARGEST_STUDY:
-        command("`evaluate`", size, f"evaluate {suite}")
-        command("`cluster`", size, f"cluster {suite}")
-
-
-def single_commands(probes: list[Path], training: Path | None) -> None:
-    command("`--help`", "", "--help", REPEATS)
-    command("`demo`", "", "demo")
-    command("`explain`", "two frames", f"explain {probes[0]} {probes[1]} -o why.png", REPEATS)
+def single_commands(size: Size) -> Iterator[Row]:
+    first, second, *_ = size.probes
+    yield "`--help`", command("--help", REPEATS)
+    yield "`demo`", command("demo")
+    yield "`explain`, two frames", command(f"explain {first} {second} -o why.png", REPEATS)
     for method in ("csm", "tcm"):
-        command(f"`locate --method {method}`", "a frame", f"locate {probes[0]} --method {method}")
-    if training:
-        command("`train`", "the bundled model", "train prints -o trained.model")
+        yield f"`locate --method {method}`, a frame", command(f"locate {first} --method {method}")
+
+
+def enrolment(size: Size) -> Iterator[Row]:
+    yield "`enroll`", command(size.enroll)
+
+
+def unchecked_enrolment(size: Size) -> Iterator[Row]:
+    line = f"enroll --gallery unchecked{size.fingers} --allow-duplicates {size.suite}/enroll"
+    yield "`enroll --allow-duplicates`", command(line)
+
+
+def gallery_commands(size: Size) -> Iterator[Row]:
+    gallery, probes = f"--gallery {size.spare_gallery()}", size.probes
+    many = " ".join(str(probes[number % len(probes)]) for number in range(PROBES))
+    name = probes[0].parent.name
+    yield "`identify`, one image", command(f"identify {gallery} {probes[0]}", REPEATS)
+    yield f"`identify`, {PROBES} images", command(f"identify {gallery} {many}")
+    yield "`list`", command(f"list {gallery}", REPEATS)
+    yield "`delete`", command(f"delete {name} {gallery}")
+    one_more = f"enroll {gallery} --finger new {size.suite}/enroll/{name}"
+    yield "`enroll`, one more finger", command(one_more)
+    yield "`reindex`", command(f"reindex {gallery}")
+
+
+def synthesis(size: Size) -> Iterator[Row]:
+    yield "`synth`", command(size.synth(Path("synthetic")))
+    shutil.rmtree("synthetic")
+
+
+def evaluation(size: Size) -> Iterator[Row]:
+    yield "`evaluate`", command(f"evaluate {size.suite}")
+
+
+def clustering(size: Size) -> Iterator[Row]:
+    yield "`cluster`", command(f"cluster {size.suite}")
+
+
+def training(_: Size) -> Iterator[Row]:
+    yield "`train`", command("train prints -o cache/trained.model")
 
 
 @contextmanager
-def emulated(state: Path) -> Iterator[str]:
-    """The port of the device in this folder."""
-    with subprocess.Popen([*RIDGEID, "emulate", state], stdout=subprocess.PIPE) as process:
+def emulated(*arguments: Path | str) -> Iterator[str]:
+    """The port of a device that runs under `ridgeid emulate`."""
+    with subprocess.Popen([*RIDGEID, "emulate", *arguments], stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout
             yield json.loads(process.stdout.readline())["port"]
@@ -141,50 +184,51 @@ def emulated(state: Path) -> Iterator[str]:
             process.terminate()
 
 
-def serial_commands(size: Size) -> None:
+def serial_commands(size: Size) -> Iterator[Row]:
+    gallery, backup = f"--gallery {size.door_gallery}", f"--gallery backup{size.fingers}"
     with emulated(Path(f"device{size.fingers}")) as url:
-        port, gallery = f"--port {url}", f"--gallery {size.gallery}"
-        command("`pair`", "", f"pair {port}")
-        command("`flash`", size, f"flash {gallery} {port}")
-        command("`flash`, nothing new", size, f"flash {gallery} {port}")
-        command("`identify --port`, one image", size, f"identify {port} {size.probes[0]}", REPEATS)
-        command("`list --port`", size, f"list {port}")
-        command("`backup`", size, f"backup {port} --gallery backup{size.fingers}")
-        command("`sync`", size, f"sync {port} --gallery backup{size.fingers}")
-        command("`delete --port`", size, f"delete {size.probes[-1].parent.name} {port}")
-        command("`doctor`", size, f"doctor {port}")
-        command("`update-firmware`", size, f"update-firmware {port}")
+        port = f"--port {url}"
+        yield "`pair`", command(f"pair {port}")
+        yield "`flash`", command(f"flash {gallery} {port}")
+        yield "`flash`, nothing new", command(f"flash {gallery} {port}")
+        yield "`identify`, one image", command(f"identify {port} {size.probes[0]}", REPEATS)
+        yield "`list`", command(f"list {port}")
+        yield "`backup`", command(f"backup {port} {backup}")
+        yield "`sync`", command(f"sync {port} {backup}")
+        yield "`delete`", command(f"delete {size.probes[-1].parent.name} {port}")
+        yield "`doctor`", command(f"doctor {port}")
+        yield "`update-firmware`", command(f"update-firmware {port}")
 
 
-def python_calls(size: Size) -> None:
+def python_calls(size: Size) -> Iterator[Row]:
     import ridgeid
     from ridgeid.images import read_image
 
-    frames = [read_image(path) for path in size.probes]
-    touches = sorted(size.suite.glob(f"enroll/{size.probes[0].parent.name}/*"))
-    with ridgeid.Gallery(size.gallery) as gallery:
-        call("`Identifier(gallery)`", size, lambda: ridgeid.Identifier(gallery))
+    frames, name = [read_image(path) for path in size.probes], size.probes[0].parent.name
+    touches = {"new": sorted(size.suite.glob(f"enroll/{name}/*"))}
+    with ridgeid.Gallery(size.spare_gallery()) as gallery:
+        yield "`Identifier(gallery)`", call(lambda: ridgeid.Identifier(gallery))
         identifier, unseen = ridgeid.Identifier(gallery), iter(frames)
-        call("`Identifier.identify`", size, lambda: identifier.identify(next(unseen)), len(frames))
-    with ridgeid.Gallery(f"spare{size.fingers}") as spare:
-        call("`enroll`, one finger", size, lambda: ridgeid.enroll(spare, {"new": touches}), 1)
+        yield "`Identifier.identify`", call(lambda: identifier.identify(next(unseen)), len(frames))
+        gallery.delete(name)
+        yield "`ridgeid.enroll`, one finger", call(lambda: ridgeid.enroll(gallery, touches), 1)
 
 
-def line_efficiency(size: Size) -> None:
+def line_efficiency(size: Size) -> Iterator[Row]:
     from ridgeid import Device, Gallery
     from ridgeid.device import flash, pair
 
-    with emulated(Path(f"empty{size.fingers}")) as port, Gallery(size.gallery) as gallery:
+    with emulated(Path(f"empty{size.fingers}")) as port, Gallery(size.door_gallery) as gallery:
         pair(port)
         with Device.open(port) as device:
             flash(device, gallery)
             traffic = device.line.traffic
         useful = sum(len(finger.template) for finger in gallery.fingers())
     spent = traffic.sent + traffic.received + traffic.round_trips * TURNAROUND_BYTES
-    row("`flash`, templates' share of the line", size, f"{useful / spent:.1%}", "", "")
+    yield "`flash`, templates' share of the line", f"{useful / spent:.1%}"
 
 
-def client_calls(size: Size) -> None:
+def client_calls(size: Size) -> Iterator[Row]:
     """A live touch, from the capture to the answer, through each client."""
     import serial
 
@@ -196,31 +240,31 @@ def client_calls(size: Size) -> None:
     adafruit = importlib.import_module("adafruit_fingerprint").Adafruit_Fingerprint
     pyfingerprint = importlib.import_module("pyfingerprint.pyfingerprint").PyFingerprint
 
-    state = Path(f"device{size.fingers}")
-    with emulated(state) as port:
+    state = Path(f"loaded{size.fingers}")
+    with emulated(state, "--gallery", size.door_gallery) as port:
         shutil.copy(size.probes[0], state / "finger.png")
         with Device.open(port) as device:
-            call("`Device.identify`, live", size, lambda: expect(device.identify().finger))
+            yield "`Device.identify`, live", call(lambda: expect(device.identify().finger))
             device.add_controller().save("controller.json")
         with cable_to(port) as cable:
-            micropython_calls(size, cable.path)
+            yield "MicroPython `Reader.identify`, live", micropython_call(cable.path)
         with Device.open(port) as device:
             device.configure({"protocol": "ef01"})
         with cable_to(port) as cable:
             with serial.Serial(cable.path, 57600, timeout=1) as uart:
                 first = adafruit(uart)
                 steps = first.get_image, first.image_2_tz, first.finger_search
-                call("Adafruit, live", size, lambda: expect(not any(step() for step in steps)))
+                yield "Adafruit, live", call(lambda: expect(not any(step() for step in steps)))
             second = pyfingerprint(cable.path)
 
             def search() -> None:
                 expect(second.readImage() and second.convertImage())
                 expect(second.searchTemplate()[0] >= 0)
 
-            call("pyfingerprint, live", size, search)
+            yield "pyfingerprint, live", call(search)
 
 
-def micropython_calls(size: Size, uart: str) -> None:
+def micropython_call(uart: str) -> str:
     board = ROOT / "tests/clients/controller"
     folders = f"{ROOT / 'firmware/micropython'}:{board}:.frozen"
     with subprocess.Popen(
@@ -236,7 +280,7 @@ def micropython_calls(size: Size, uart: str) -> None:
             print("reader.identify()", file=process.stdin, flush=True)
             expect("'match'" in process.stdout.readline())
 
-        call("MicroPython `Reader.identify`, live", size, identify)
+        return call(identify)
 
 
 def expect(matched: object) -> None:
@@ -244,42 +288,85 @@ def expect(matched: object) -> None:
         raise click.ClickException("an enrolled finger did not match, so its time means nothing")
 
 
+SINGLE, HOST, DEVICE, TRAINING = "Single commands", "On the host", "With a device", "Training"
+
+# Each part: its rows, its table, and its sizes unless --fingers gives others. Commands come first,
+# while this process is small, since a child's peak memory includes its parent's.
+PARTS: dict[str, tuple[Callable[[Size], Iterator[Row]], str, list[int]]] = {
+    "single": (single_commands, SINGLE, [SMALL]),
+    "enroll": (enrolment, HOST, [SMALL, USUAL, TENFOLD]),
+    "unchecked": (unchecked_enrolment, HOST, [SMALL, USUAL]),
+    "gallery": (gallery_commands, HOST, [SMALL, USUAL, TENFOLD]),
+    "synth": (synthesis, HOST, [SMALL, USUAL]),
+    "evaluate": (evaluation, HOST, [SMALL, USUAL]),
+    "cluster": (clustering, HOST, [SMALL, USUAL]),
+    "train": (training, TRAINING, [SMALL]),
+    "serial": (serial_commands, DEVICE, [SMALL, USUAL, TENFOLD]),
+    "python": (python_calls, HOST, [SMALL, USUAL, TENFOLD]),
+    "clients": (client_calls, DEVICE, [SMALL, USUAL, TENFOLD]),
+    "line": (line_efficiency, DEVICE, [SMALL, USUAL]),
+}
+
+
+def measure(parts: list[str], counts: list[int]) -> dict[str, Table]:
+    tables: dict[str, Table] = defaultdict(lambda: defaultdict(dict))
+    sizes = {count: Size(count) for count in (SMALL, USUAL, TENFOLD, *counts)}
+    for part in parts:
+        rows, title, defaults = PARTS[part]
+        sized = title in (HOST, DEVICE)
+        for count in counts if counts and sized else defaults:
+            fingers = min(count, LARGEST_DEVICE) if title == DEVICE else count
+            column = f"{fingers:,} fingers" if sized else "Whole process"
+            for what, figures in rows(sizes[count]):
+                click.echo(f"{title}, {what}, {column}: {figures}", err=True)
+                tables[title][what][column] = figures
+    return tables
+
+
+def section(title: str, table: Table) -> str:
+    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = f"{os.cpu_count()} cores, {named[1] if named else platform.machine()}"
+    columns = list({column: None for cells in table.values() for column in cells})
+    rows = [["", *columns], ["---", *["---:"] * len(columns)]]
+    rows += [[what, *(cells.get(each, "") for each in columns)] for what, cells in table.items()]
+    body = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+    return f"## {title}\n\n{machine}, Python {platform.python_version()}.\n\n{body}"
+
+
+def rewrite(page: Path, sections: dict[str, str]) -> None:
+    """Replaces these sections of a Markdown page, or adds them."""
+    parts = re.split(r"\n(?=## )", page.read_text(encoding="utf-8"))
+    old = {part.partition("\n")[0].removeprefix("## "): part for part in parts}
+    page.write_text("\n".join((old | sections).values()), encoding="utf-8")
+
+
+PATH = click.Path(resolve_path=True, path_type=Path)
+EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
+
+
 @click.command(help=__doc__)
-@click.option(
-    "--fingers",
-    "counts",
-    type=click.IntRange(2),
-    multiple=True,
-    default=[20, 666, 6660],
-    show_default=True,
-    help="A gallery size; repeat it for several.",
-)
-@click.option(
-    "--train",
-    type=click.Path(exists=True, resolve_path=True, path_type=Path),
-    help="Also time training on these prints.",
-)
-def main(counts: list[int], train: Path | None) -> None:
-    sizes = [Size(count) for count in counts]
-    on_device = [size for size in sizes if size.fingers <= LARGEST_DEVICE]
+@click.option("--only", type=click.Choice(PARTS), multiple=True, help="A part; repeat for several.")
+@click.option("--fingers", type=click.IntRange(2), multiple=True, help="A size; likewise.")
+@click.option("--train", type=EXISTING, help="Also time training on these prints.")
+@click.option("--cache", type=PATH, default=ROOT / "build/timing", help="Keeps the inputs.")
+@click.option("--write", type=EXISTING, help="Also replace the measured tables in this page.")
+def main(
+    only: list[str], fingers: list[int], train: Path | None, cache: Path, write: Path | None
+) -> None:
+    if "train" in only and not train:
+        raise click.UsageError("training needs --train PRINTS")
+    parts = [part for part in PARTS if (train if part == "train" else part in (only or PARTS))]
+    cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="ridgeid-timing-") as folder, chdir(folder):
         os.environ |= {"XDG_CONFIG_HOME": folder, "XDG_CACHE_HOME": folder}
+        Path("cache").symlink_to(cache)
         if train:
             Path("prints").symlink_to(train)
-        print(f"{os.cpu_count()} cores, {processor()}, Python {platform.python_version()}.\n")
-        row("What", "Size", "Wall", "CPU", "Peak memory")
-        row("---", "---", "---:", "---:", "---:")
-        # Commands come first, while this process is small: a child's peak includes its parent's.
-        for size in sizes:
-            host_commands(size)
-        single_commands(sizes[0].probes, train)
-        for size in on_device:
-            serial_commands(size)
-        for size in sizes:
-            python_calls(size)
-        for size in on_device:
-            line_efficiency(size)
-            client_calls(size)
+        tables = measure(parts, sorted({*fingers}))
+    sections = {title: section(title, table) for title, table in tables.items()}
+    click.echo("\n".join(sections.values()), nl=False)
+    if write:
+        rewrite(write, sections)
 
 
 if __name__ == "__main__":
