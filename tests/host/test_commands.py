@@ -36,6 +36,15 @@ def test_every_command_has_help(run, command):
     assert "Usage:" in run(command, "--help").stdout
 
 
+def test_no_summary_in_the_help_is_cut_short(run):
+    assert not [line for line in run("--help").stdout.splitlines()[1:] if line.endswith("...")]
+
+
+def test_a_forgotten_gallery_is_suggested(run, touches, monkeypatch):
+    monkeypatch.setattr("serial.tools.list_ports.comports", list)
+    assert "give --gallery" in run("identify", touches["ann"], status=2).stderr
+
+
 def test_identify_prints_a_record_a_touch(run, path, touches):
     images = touches["ann"], touches["stranger"]
     ann, stranger = run("identify", "--gallery", path, "--json", *images, status=1).records
@@ -123,6 +132,8 @@ def test_a_negative_with_its_polarity_stated_scores_as_the_original(run, path, t
         ("enroll --gallery door.db small.png", "--finger NAME"),
         ("enroll --gallery door.db --touches 3 .", "for a device's sensor"),
         ("explain small.png small.png -o absent/why.png", "there is no folder absent"),
+        ("delete ann --port loop:// --port loop://", "give it once"),
+        ("delete ann --gallery other.db --gallery door.db", "give it once"),
         ("reindex --gallery door.db --model text.png", "model"),
         ("enrol --gallery door.db .", "did you mean `enroll`?"),
         ("list --gallery .", "is a directory (see `main list --help`)"),
@@ -141,7 +152,7 @@ def test_bad_input_is_one_line_and_loses_nothing(run, path, monkeypatch, argumen
 
 
 def test_a_flag_beats_the_environment(run, path, monkeypatch):
-    monkeypatch.setenv("RIDGEID_GALLERY", str(path))
+    monkeypatch.setenv("RIDGEID_GALLERY", str(shutil.copy(path, path.with_name("a b:c"))))
     assert run("list").stdout == "ann\nbob\ncyd\n"
     monkeypatch.setenv("RIDGEID_PORT", "loop://")
     assert run("list", "--gallery", path).stdout == "ann\nbob\ncyd\n"

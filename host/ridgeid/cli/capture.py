@@ -20,7 +20,10 @@ from ridgeid.limits import MAX_TOUCHES
 def capture(
     folder: Path, finger: str, touches: int, keep_poor: bool, port: str | None, as_json: bool
 ) -> None:
-    """Save touches of a device's sensor as FOLDER/NAME/00.png and on, for `enroll` and `train`."""
+    """Save touches of a device's sensor as images.
+
+    They become FOLDER/NAME/00.png and on, for `enroll`, `evaluate` and `train`.
+    """
     from ridgeid import capture
     from ridgeid.device import Device
 

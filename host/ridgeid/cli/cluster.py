@@ -119,9 +119,10 @@ def cluster(
     tree: Path | None,
     **choices: Any,
 ) -> None:
-    """Cluster a suite's touches, and score how often a probe lands with its own finger.
+    """Cluster a suite's touches, and score the clusters.
 
-    With no options, this is the best setting of the thesis "1:N fingerprint classification".
+    The score is how often a probe lands with its own finger. With no options, this is the best
+    setting of the thesis "1:N fingerprint classification".
     """
     asked = _asked(choices, sweep, thesis)
 

@@ -26,7 +26,7 @@ TOUCHES = 8
 )
 @options.as_json()
 def demo(sensor: Sensor, keep: Path | None, as_json: bool) -> None:
-    """Enrol synthetic fingers, flash an emulated device, and identify."""
+    """Enrol, flash and identify, with no prints or hardware."""
     from ridgeid.emulator import Emulator
     from ridgeid.images import write_image
     from ridgeid.synth import Finger, write_enrolments

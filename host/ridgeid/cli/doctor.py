@@ -13,7 +13,7 @@ from ridgeid.errors import RidgeidError
 @options.port()
 @options.as_json()
 def doctor(port: str | None, as_json: bool) -> None:
-    """Check the port, the link, the firmware, the sensor, its pixels and the flash."""
+    """Check a device's link, firmware, sensor and flash."""
     from ridgeid.doctor import examine
 
     faults = []

@@ -20,7 +20,7 @@ from ridgeid.sensors import DEFAULT_SENSOR, Sensor
 def emulate(
     state: Path, sensor: Sensor | None, gallery: Path | None, board: str | None, wipe: bool
 ) -> None:
-    """Run the firmware in an emulator, until it is terminated.
+    """Run the firmware in an emulator, until it is stopped.
 
     The first line of output gives its port. Its flash is kept in the folder STATE. While the file
     STATE/finger.png exists, that finger lies on the sensor.

@@ -31,9 +31,7 @@ def list_fingers(gallery: Path | None, port: str | None, as_json: bool) -> None:
         with Gallery(path) as opened:
             entries = opened.entries()
     else:
-        from ridgeid.device import Device
-
-        with Device.open(port) as device:
+        with options.chosen_device(port) as device:
             entries = [(entry.name, entry.id, entry.slot) for entry in device.fingers()]
     for name, id, slot in sorted(entries):
         emit({"finger": name, "id": id.hex(), "slot": slot}, name, as_json)
@@ -55,9 +53,7 @@ def delete(finger: str, gallery: Path | None, port: str | None, as_json: bool) -
         with Gallery(path) as opened:
             opened.delete(finger)
     else:
-        from ridgeid.device import Device
-
-        with Device.open(port) as device:
+        with options.chosen_device(port) as device:
             device.delete(finger)
     emit({"finger": finger, "result": "deleted"}, f"{finger}: deleted", as_json)
 

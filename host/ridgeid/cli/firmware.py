@@ -17,7 +17,10 @@ from ridgeid.sensors import Sensor
 @click.option("--update", is_flag=True, help="Write the file for `update-firmware` instead.")
 @options.as_json()
 def firmware(folder: Path, board: str, sensor: Sensor, update: bool, as_json: bool) -> None:
-    """Write a board's factory image into FOLDER, such as an RP2040's USB drive."""
+    """Write the first firmware image for a new board.
+
+    FOLDER may be an RP2040's USB drive.
+    """
     source = firmware_path(board, sensor, "update" if update else "factory")
     target = folder / f"ridgeid-{board}-{source.name}"
     target.write_bytes(source.read_bytes())
@@ -29,9 +32,10 @@ def firmware(folder: Path, board: str, sensor: Sensor, update: bool, as_json: bo
 @options.port()
 @options.as_json()
 def update_firmware(image: Path | None, port: str | None, as_json: bool) -> None:
-    """Install IMAGE on a device, or the firmware that came with this ridgeid.
+    """Install new firmware on a device.
 
-    The device keeps its fingers, refuses a downgrade, and falls back if the image does not start.
+    IMAGE is by default the one that came with this ridgeid. The device keeps its fingers, refuses a
+    downgrade, and falls back if the image does not start.
     """
     from ridgeid import update
     from ridgeid.device import Device

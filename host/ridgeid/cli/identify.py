@@ -45,7 +45,7 @@ def identify(
     wait: float,
     as_json: bool,
 ) -> None:
-    """Say whose finger is in each image, or on a device's sensor.
+    """Name the finger in each image, or on a device's sensor.
 
     Exits 0 only if every touch matched, and otherwise 1.
     """
@@ -93,7 +93,6 @@ def _on_host(
 def _on_device(
     port: str | None, images: list[Path], dpi: int | None, ridges: Ridges | None, wait: float
 ) -> Iterator[Record]:
-    from ridgeid.device import Device
     from ridgeid.progress import track
     from ridgeid.reading import Reader
 
@@ -103,7 +102,7 @@ def _on_device(
         known = {name: value for name, value in extras.items() if value}
         return {"image": image, "result": fields.pop("outcome"), **fields, **known}
 
-    with Device.open(port) as device:
+    with options.chosen_device(port) as device:
         if not images:
             yield record(None, device.identify(wait=wait))
             return

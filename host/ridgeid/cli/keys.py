@@ -37,14 +37,14 @@ def pair(port: str | None, as_json: bool) -> None:
 
 @click.group()
 def keys() -> None:
-    """List, rotate and recover keys, and make them for controllers."""
+    """Manage the keys of the owner and of controllers."""
 
 
 @keys.command("list")
 @options.port()
 @options.as_json()
 def list_keys(port: str | None, as_json: bool) -> None:
-    """Show the owner's key file, and the controllers' key numbers."""
+    """Show the owner's key file, and controllers' numbers."""
     from ridgeid.device import Device
     from ridgeid.device.keys import key_path
 

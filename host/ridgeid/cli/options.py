@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.core import ParameterSource
@@ -11,6 +11,9 @@ from click.core import ParameterSource
 from ridgeid.errors import RidgeidError
 from ridgeid.limits import MAX_DPI, MIN_DPI
 from ridgeid.sensors import DEFAULT_SENSOR, SENSORS, Sensor
+
+if TYPE_CHECKING:
+    from ridgeid.device import Device
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -45,14 +48,32 @@ def _option(name: str, defaults: dict[str, Any], **settings: Any) -> Callable[[C
     return click.option(f"--{name}", **environment | defaults | settings)
 
 
+class _Single(click.Option):
+    """Refuses to be repeated. click would keep the last, and so skip a door in silence."""
+
+    def __init__(self, names: list[str], **settings: Any) -> None:
+        super().__init__(names, multiple=True, **settings)
+
+    def value_from_envvar(self, ctx: click.Context) -> Any:
+        value = self.resolve_envvar_value(ctx)
+        return value and [value]
+
+    def process_value(self, ctx: click.Context, value: Any) -> Any:
+        first, *others = super().process_value(ctx, value) or [None]
+        if others:
+            raise click.BadParameter("give it once; only `sync` takes several ports", ctx, self)
+        return first
+
+
 def gallery(**settings: Any) -> Callable[[Command], Command]:
     """`gallery: Path | None`. Settings go to `click.option`, here and below."""
-    return _option("gallery", {"type": FILE, "help": "A gallery file."}, **settings)
+    return _option("gallery", {"cls": _Single, "type": FILE, "help": "A gallery file."}, **settings)
 
 
 def port(**settings: Any) -> Callable[[Command], Command]:
     """`port: str | None`."""
-    defaults = {"metavar": "PORT", "help": "A device: a serial port, or any pyserial URL."}
+    text = "A device: a serial port, or any pyserial URL."
+    defaults = {"cls": _Single, "metavar": "PORT", "help": text}
     return _option("port", defaults, **settings)
 
 
@@ -105,3 +126,15 @@ def chosen_gallery(gallery: Path | None, port: str | None) -> Path | None:
     if source("gallery") == source("port"):
         raise RidgeidError("both a gallery and a port are set", "give either --gallery or --port")
     return gallery if source("gallery") == ParameterSource.COMMANDLINE else None
+
+
+def chosen_device(port: str | None) -> "Device":
+    """The device of a command that could have meant a gallery."""
+    from ridgeid.device import Device, NoDevice
+
+    try:
+        return Device.open(port)
+    except NoDevice as error:
+        if port is None:
+            error.hint = f"{error.hint}; to work on this computer, give --gallery"
+        raise

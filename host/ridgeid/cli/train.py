@@ -33,7 +33,10 @@ def train(
     effort: float,
     as_json: bool,
 ) -> None:
-    """Learn a model from folders of prints, with several impressions of each finger."""
+    """Learn a model from folders of prints.
+
+    Each finger needs several impressions.
+    """
     from ridgeid import training
 
     model = training.train(folders, seed, sensor.dpi if sensor and not dpi else dpi, effort)

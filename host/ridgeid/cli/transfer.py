@@ -67,7 +67,7 @@ def backup(port: str | None, gallery: Path, baud: int | None, as_json: bool) -> 
 
 @click.command()
 @options.gallery(required=True)
-@options.port(multiple=True, help="A device. Give it once for each door.")
+@options.port(cls=click.Option, multiple=True, help="A device. Give it once for each door.")
 @baud_option
 @options.as_json()
 def sync(gallery: Path, port: tuple[str, ...], baud: int | None, as_json: bool) -> None:
