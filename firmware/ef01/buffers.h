@@ -10,7 +10,7 @@ enum { EF01_BUFFERS = 6 };
 typedef enum {
     EF01_EMPTY,
     EF01_NEW_TOUCH,     // from the sensor, and not yet judged
-    EF01_REFUSED_TOUCH, // already counted as a failure
+    EF01_COUNTED_TOUCH, // as a failure, until it matches
     EF01_KNOWN,         // sent, loaded, merged or matched: it says nothing of who is at the door
 } ef01_content;
 

@@ -12,25 +12,35 @@ enum {
 };
 
 static bool is_touch(const ef01_buffer *buffer) {
-    return buffer->content == EF01_NEW_TOUCH || buffer->content == EF01_REFUSED_TOUCH;
+    return buffer->content == EF01_NEW_TOUCH || buffer->content == EF01_COUNTED_TOUCH;
 }
 
-static bool is_slowed(const ef01_buffer *probe) {
-    return probe->content == EF01_NEW_TOUCH && app_throttle_wait() > 0;
-}
-
-// A touch counts as one failure, however many ranges or templates it is tried against, and can end
-// the slow-down only once. Nothing else counts: a loaded template would match itself.
-static bool judge(ef01_buffer *probe, bool matched) {
-    if (!is_touch(probe) || (!matched && probe->content == EF01_REFUSED_TOUCH)) {
-        return matched;
+// A touch counts as one failure, however many ranges or templates it is tried against. It does so
+// before it is tried: a long search would warn of a failure in time to cut the power. Nothing else
+// counts, since a loaded template would match itself.
+static bool begin_attempt(ef01_buffer *probe) {
+    if (probe->content != EF01_NEW_TOUCH) {
+        return true;
     }
-    bool noted = app_throttle_note(matched);
-    probe->content = !noted ? EF01_EMPTY : matched ? EF01_KNOWN : EF01_REFUSED_TOUCH;
-    if (matched && ef01_image == EF01_NEW_TOUCH) {
+    if (app_throttle_wait() > 0) {
+        return false;
+    }
+    bool noted = app_throttle_note(false);
+    probe->content = noted ? EF01_COUNTED_TOUCH : EF01_EMPTY;
+    return noted;
+}
+
+// After a match. A touch can end the slow-down only once.
+static bool end_slow_down(ef01_buffer *probe) {
+    if (!is_touch(probe)) {
+        return true;
+    }
+    bool noted = app_throttle_note(true);
+    probe->content = noted ? EF01_KNOWN : EF01_EMPTY;
+    if (ef01_image == EF01_NEW_TOUCH) {
         ef01_image = EF01_KNOWN; // or extracting it again would make it new
     }
-    return matched && noted;
+    return noted;
 }
 
 // Each security level above the usual one makes false accepts ten times rarer. None makes them
@@ -68,7 +78,7 @@ static void keep_range(uint8_t *live, const rid_gallery *gallery, uint32_t first
 
 ef01_code ef01_search(ef01_call *call) {
     ef01_buffer *probe = ef01_buffer_to_read(call->parameters[0]);
-    if (!probe || !app_model() || is_slowed(probe)) {
+    if (!probe || !app_model() || !begin_attempt(probe)) {
         return EF01_NOT_FOUND;
     }
     catch_up();
@@ -84,7 +94,7 @@ ef01_code ef01_search(ef01_call *call) {
                        RID_MATCH &&
                    is_enough(answer.score, gallery.fingers) &&
                    rid_store_get(&record, app_store, answer.slot);
-    if (!judge(probe, matched)) {
+    if (!matched || !end_slow_down(probe)) {
         return EF01_NOT_FOUND;
     }
     ef01_put(call->results, 2, record.number);
@@ -101,14 +111,14 @@ ef01_code ef01_compare(ef01_call *call) {
     bool attempt = is_touch(one) != is_touch(two);
     bool second_probes = attempt ? is_touch(two) : two->size < one->size;
     ef01_buffer *probe = second_probes ? two : one, *finger = second_probes ? one : two;
-    if (attempt && is_slowed(probe)) {
+    if (attempt && !begin_attempt(probe)) {
         return EF01_DIFFERENT;
     }
     rid_comparison comparison;
     bool matched = rid_compare(&comparison, ef01_template_in(probe), ef01_template_in(finger),
                                app_model(), app_work) == RID_MATCH &&
                    is_enough(comparison.score, 1);
-    if (!(attempt ? judge(probe, matched) : matched)) {
+    if (!matched || (attempt && !end_slow_down(probe))) {
         return EF01_DIFFERENT;
     }
     put_score(call->results, comparison.score);

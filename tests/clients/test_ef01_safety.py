@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from clients.module import (
     CAPTURE,
     CAPTURE_FAILED,
@@ -21,6 +22,7 @@ from clients.module import (
     NOT_FOUND,
     NOT_ONE_FINGER,
     OK,
+    PATIENCE,
     READ_PARAMETERS,
     READY,
     RECEIVE_IMAGE,
@@ -38,7 +40,12 @@ from clients.module import (
     Module,
     word,
 )
-from clients.touches import STRANGER, enrolment, probe
+from clients.touches import SENSOR, STRANGER, enrolment, probe
+from device.helpers import FAILURES_SETTING, read_setting
+
+from ridgeid import core
+from ridgeid.device import wire
+from ridgeid.gallery import Finger
 
 
 def configure(rig, **changes):
@@ -162,6 +169,28 @@ def test_failed_touches_slow_it_down_and_only_a_live_match_ends_that(managed):
         assert module.identify(probe(1)) == 3
         assert module.identify(probe(STRANGER)) is None
         assert module.identify(probe(1)) == 3
+
+
+@pytest.mark.parametrize("attempt", [(SEARCH, 1, word(0), word(9)), (COMPARE,)])
+def test_a_touch_is_counted_before_it_is_judged(managed, attempt):
+    """So even the right finger is a failure, if the power goes before its match is recorded."""
+    emulator, counts = managed.emulator, []
+    with managed.open() as device:
+        device.put(Finger("ann", core.extract(probe(1), SENSOR)))
+        device.settle()
+    emulator.cut_power()
+    before = emulator.flash.read_bytes()
+    for cut_after in 5, 0:  # the count takes three writes, or four across a page
+        emulator.flash.write_bytes(before)
+        emulator.power_on(cut_after=cut_after)
+        with Module(managed) as module:
+            module.scan(probe(1))
+            assert module.code(LOAD, 2, word(0)) == OK
+            module.send(*attempt)
+            module.silent(PATIENCE)  # until it answers or is gone
+        emulator.cut_power()
+        counts.append(read_setting(emulator, FAILURES_SETTING))
+    assert counts == [wire.word(1), wire.word(0)]
 
 
 def test_two_fingers_never_become_one_enrolment(module):

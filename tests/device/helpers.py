@@ -5,14 +5,17 @@ from functools import cache
 from click.testing import CliRunner
 
 from ridgeid import core, synth
+from ridgeid._native import ffi, lib
 from ridgeid.cli.main import main
 from ridgeid.device.ports import close_port, open_port
 from ridgeid.gallery import Finger, Gallery
 from ridgeid.model import Model
 from ridgeid.sensors import DEFAULT_SENSOR
+from ridgeid.tables import open_tables
 
 NAMES = ["ann", "bob", "zoë 李", "dev"]
 STRANGER = 99
+PAIRING_SETTING, FAILURES_SETTING = 4, 7
 
 skin = cache(synth.Finger)
 
@@ -40,6 +43,20 @@ def make_gallery(path, count=3, sensor=DEFAULT_SENSOR):
 
 def names(device):
     return sorted(entry.name for entry in device.fingers())
+
+
+def read_setting(emulator, key):
+    value, size = ffi.new("uint8_t **"), ffi.new("size_t *")
+    with open_tables(emulator.flash) as tables:
+        found = lib.rid_store_setting(value, size, tables.store, key) == lib.RID_STORE_OK
+        return ffi.buffer(value[0], size[0])[:] if found else None
+
+
+def restart_with_setting(emulator, key, value):
+    emulator.cut_power()
+    with open_tables(emulator.flash) as tables:
+        assert lib.rid_store_set(tables.store, key, value, len(value)) == lib.RID_STORE_OK
+    emulator.power_on()
 
 
 def run(*arguments):

@@ -5,7 +5,16 @@ import time
 
 import numpy as np
 import pytest
-from device.helpers import NAMES, STRANGER, finger, make_gallery, run, touch
+from device.helpers import (
+    FAILURES_SETTING,
+    NAMES,
+    STRANGER,
+    finger,
+    make_gallery,
+    restart_with_setting,
+    run,
+    touch,
+)
 
 import ridgeid
 from ridgeid import core
@@ -17,8 +26,6 @@ from ridgeid.gallery import Gallery
 from ridgeid.images import write_image
 from ridgeid.sensors import Sensor
 from ridgeid.tables import open_tables
-
-FAILURES_SETTING = 7
 
 
 def agree(rig, path):
@@ -134,10 +141,6 @@ def test_failed_touches_slow_the_sensor_down_but_not_the_owners_searches(emulate
 
 
 def test_the_slow_down_has_a_cap(emulated):
-    emulated.emulator.cut_power()
-    with open_tables(emulated.emulator.flash) as tables:
-        failures = wire.word(1_000_000)
-        assert lib.rid_store_set(tables.store, FAILURES_SETTING, failures, 4) == 0
-    emulated.emulator.power_on()
+    restart_with_setting(emulated.emulator, FAILURES_SETTING, wire.word(1_000_000))
     with emulated.open() as device:
         assert 16_000 < device.info.wait_ms <= 30_000

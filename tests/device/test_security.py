@@ -7,7 +7,18 @@ import zlib
 from contextlib import closing
 
 import pytest
-from device.helpers import STRANGER, Cable, finger, make_gallery, names, run, template, touch
+from device.helpers import (
+    PAIRING_SETTING,
+    STRANGER,
+    Cable,
+    finger,
+    make_gallery,
+    names,
+    restart_with_setting,
+    run,
+    template,
+    touch,
+)
 
 from ridgeid._native import ffi, lib
 from ridgeid.core import Outcome
@@ -29,9 +40,7 @@ from ridgeid.device import (
 from ridgeid.device.line import Line, notice_of, plain_frame
 from ridgeid.device.link import Link, greet
 from ridgeid.errors import RidgeidError
-from ridgeid.tables import open_tables
 
-PAIRING_SETTING = 4
 COMMANDS = set(ffi.typeof("rid_command").elements)
 
 
@@ -287,12 +296,13 @@ def test_a_physical_reset_erases_every_finger_before_a_new_pairing(emulated):
         assert (names(device), device.config["protocol"]) == ([], "native")
 
 
-def test_a_device_that_lost_its_keys_gives_its_fingers_to_nobody(emulated):
-    emulated.emulator.cut_power()
-    with open_tables(emulated.emulator.flash) as tables:
-        tables.add(finger(0))
-        assert lib.rid_store_set(tables.store, PAIRING_SETTING, b"", 0) == 0
-    emulated.emulator.power_on()
+@pytest.mark.parametrize(
+    "leave", [lambda device: device.put(finger(0)), Device.add_controller], ids=["finger", "key"]
+)
+def test_a_device_that_lost_its_pairing_gives_its_fingers_and_doors_to_nobody(emulated, leave):
+    with emulated.open() as device:
+        leave(device)
+    restart_with_setting(emulated.emulator, PAIRING_SETTING, b"")
     with pytest.raises(RidgeidError, match="physical reset"):
         pair(emulated.port)
     with closing(Line(emulated.port)) as raw:
