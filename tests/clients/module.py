@@ -19,7 +19,7 @@ WRONG_PASSWORD, NO_IMAGE, FORBIDDEN, NO_TEMPLATE = 0x13, 0x15, 0x21, 0x22
 READY, UNSUPPORTED = 0x55, 0xFC
 
 ADDRESS = b"\xff" * 4
-PATIENCE = 1.0  # seconds: the least that a real client has
+PATIENCE = 20.0  # seconds. The device keeps its deadline by its own clock
 
 
 def packet(kind, payload, address=ADDRESS):

@@ -17,7 +17,6 @@ from clients.module import (
     MERGE,
     NO_FINGER,
     OK,
-    PATIENCE,
     PRODUCT,
     READ_NOTEPAD,
     READ_PARAMETERS,
@@ -171,9 +170,9 @@ class TestArduino:
         monkeypatch.setattr(chip, "exchange", stalling)
         module.emulator.touch(probe(1))
         assert module.code(CAPTURE) == OK
-        stalls.append(PATIENCE)
+        stalls.append(1)
         module.send(CAPTURE)
-        assert module.silent(PATIENCE + 0.5)
+        assert module.silent(1.5)
         assert module.ask(COUNT) == bytes(3)
 
 

@@ -12,6 +12,7 @@ enum {
 };
 
 static uintptr_t wire; // QEMU's standard input, which is a socket
+static uint64_t asked_at, waited;
 
 static uintptr_t semihost(uint32_t operation, uintptr_t argument) {
     register uintptr_t r0 __asm("r0") = operation;
@@ -32,6 +33,12 @@ static void transfer(uint32_t operation, const void *data, size_t size) {
     }
 }
 
+static uint64_t real_nanoseconds(void) {
+    uint64_t elapsed = 0;
+    semihost(SYS_ELAPSED, (uintptr_t)&elapsed);
+    return elapsed;
+}
+
 void bench_open(void) {
     static const char console[] = ":tt";
     uintptr_t arguments[] = {(uintptr_t)console, OPEN_STANDARD_INPUT, sizeof console - 1};
@@ -40,6 +47,7 @@ void bench_open(void) {
 
 void bench_tell(bench_message message, uint32_t number, const uint8_t *data, size_t size) {
     uint32_t header[] = {message, number, size};
+    asked_at = real_nanoseconds();
     transfer(SYS_WRITE, header, sizeof header);
     transfer(SYS_WRITE, data, size);
 }
@@ -48,13 +56,12 @@ size_t bench_answer(void *answer) {
     uint32_t size = 0;
     transfer(SYS_READ, &size, sizeof size);
     transfer(SYS_READ, answer, size);
+    waited += real_nanoseconds() - asked_at;
     return size;
 }
 
-uint64_t bench_nanoseconds(void) {
-    uint64_t elapsed = 0;
-    semihost(SYS_ELAPSED, (uintptr_t)&elapsed);
-    return elapsed;
+uint64_t bench_waited_nanoseconds(void) {
+    return waited;
 }
 
 void bench_power_off(void) {

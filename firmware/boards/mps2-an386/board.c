@@ -1,7 +1,8 @@
 // QEMU's mps2-an386, run with -icount shift=7: an instruction takes 128 ns, or 3.2 timer ticks.
 //
-// Those timers stand still while the bench is asked, so they count work alone. The clock is the
-// host's. Delays take no time, since the chip models do not keep any.
+// Those timers stand still while the bench is asked, so they count work alone. The clock adds the
+// real time of those waits: a busy host then makes no command miss its deadline. Delays take no
+// time, since the chip models do not keep any.
 #include "board.h"
 #include "bench.h"
 #include "cortex_m.h"
@@ -68,19 +69,23 @@ bool board_uart_set_baud(uint32_t baud) {
     return baud >= LOWEST_BAUD && baud <= HIGHEST_BAUD;
 }
 
+// The timer wraps sooner than the count, but never between two feedings of the watchdog.
+static uint64_t work_ticks(void) {
+    static uint64_t ticks;
+    ticks += (uint32_t)(~TIMER_VALUE - (uint32_t)ticks);
+    return ticks;
+}
+
 uint32_t board_millis(void) {
-    return bench_nanoseconds() / NANOSECONDS_PER_MS;
+    return work_ticks() / TICKS_PER_WORK_MS + bench_waited_nanoseconds() / NANOSECONDS_PER_MS;
 }
 
 void board_delay_us(uint32_t microseconds) {
     (void)microseconds;
 }
 
-// The timer wraps sooner than the count, but never between two feedings of the watchdog.
 uint32_t board_work_count(void) {
-    static uint64_t ticks;
-    ticks += (uint32_t)(~TIMER_VALUE - (uint32_t)ticks);
-    return (ticks * 5 + 8) / 16;
+    return (work_ticks() * 5 + 8) / 16;
 }
 
 void board_entropy(uint8_t *data, size_t size) {
@@ -112,7 +117,7 @@ bool board_wipe_requested(void) {
 
 void board_feed_watchdog(void) {
     WATCHDOG_FEED = 1;
-    board_work_count();
+    work_ticks();
 }
 
 void board_reboot(void) {
