@@ -11,7 +11,7 @@
 
 enum {
     TOUCH_POLL_MS = 50,
-    TRANSFER_PAUSE_MS = 250, // background work would slow a transfer, so it waits for a pause
+    TRANSFER_PAUSE_MS = 250, // other work would slow a transfer, so it waits for a pause
     LOCATE_PAUSE_MS = 5000,
     LOAN_MS = 120000, // after which an abandoned enrolment or an old frame is wiped
 };
@@ -90,7 +90,7 @@ rid_store_status app_load(void *value, size_t size, uint8_t key) {
 static void end_idle_loan(void) {
     uint32_t limit = borrower == APP_USER_LOCATE ? LOCATE_PAUSE_MS : LOAN_MS;
     if (borrower != APP_USER_NONE && board_millis() - borrowed_at > limit) {
-        rid_wipe(sensor_frame, (size_t)sensor_profile.width * sensor_profile.height);
+        rid_wipe(sensor_frame, sensor_frame_bytes());
         rid_wipe(app_scratch, sizeof app_scratch);
         rid_wipe(work_memory, sizeof work_memory);
         borrower = APP_USER_NONE;
@@ -99,7 +99,8 @@ static void end_idle_loan(void) {
 
 void app_poll(void) {
     bool received = port_poll();
-    if (board_millis() - sensed_at >= TOUCH_POLL_MS) {
+    bool quiet = port_quiet_time() > TRANSFER_PAUSE_MS;
+    if (quiet && board_millis() - sensed_at >= TOUCH_POLL_MS) {
         board_touch_output(sensor_detect() == SENSOR_OK);
         sensed_at = board_millis();
     }
@@ -107,8 +108,7 @@ void app_poll(void) {
         return;
     }
     end_idle_loan();
-    bool free_to_work = port_quiet_time() > TRANSFER_PAUSE_MS && borrower != APP_USER_LOCATE;
-    if (!free_to_work || !rid_store_step(app_store, app_work)) {
+    if (!quiet || borrower == APP_USER_LOCATE || !rid_store_step(app_store, app_work)) {
         board_idle(TOUCH_POLL_MS);
     }
 }

@@ -8,10 +8,6 @@
 
 static size_t uploaded; // bytes of the frame that came from the host, in order
 
-static size_t frame_size(void) {
-    return (size_t)sensor_profile.width * sensor_profile.height;
-}
-
 int app_capture(app_user user) {
     sensor_status status = sensor_detect();
     if (status != SENSOR_OK) {
@@ -133,7 +129,7 @@ rid_reply command_write_frame(app_call *call) {
     if (offset != uploaded) {
         return RID_REPLY_OUT_OF_ORDER;
     }
-    if (size > frame_size() - offset) {
+    if (size > sensor_frame_bytes() - offset) {
         return RID_REPLY_MALFORMED;
     }
     memcpy(sensor_frame + offset, call->body + sizeof offset, size);
@@ -142,17 +138,17 @@ rid_reply command_write_frame(app_call *call) {
 }
 
 rid_reply command_identify(app_call *call) {
-    bool whole = app_borrow(APP_USER_HOST) && uploaded == frame_size();
+    bool whole = app_borrow(APP_USER_HOST) && uploaded == sensor_frame_bytes();
     uploaded = 0;
     return whole ? judge_frame(call, false) : RID_REPLY_OUT_OF_ORDER;
 }
 
 rid_reply command_read_frame(app_call *call) {
     uint32_t offset = app_argument(call);
-    if (offset > frame_size()) {
+    if (offset > sensor_frame_bytes()) {
         return RID_REPLY_MALFORMED;
     }
-    size_t left = frame_size() - offset;
+    size_t left = sensor_frame_bytes() - offset;
     app_reply(call, sensor_frame + offset, left < RID_BODY_BYTES ? left : RID_BODY_BYTES);
     return RID_REPLY_OK;
 }

@@ -1,4 +1,4 @@
-// What a chip's driver gives to sensor.c, which adds recovery after faults and after sleep.
+// What a chip's driver gives to sensor.c, which adds recovery after faults.
 #ifndef DRIVER_H
 #define DRIVER_H
 
@@ -13,7 +13,5 @@ sensor_status driver_detect(bool touched, uint16_t gain);
 
 // Fills the frame with dark ridges on a bright ground.
 sensor_status driver_capture(uint8_t *frame, uint16_t gain);
-
-void driver_sleep(void);
 
 #endif

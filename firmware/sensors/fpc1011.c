@@ -114,8 +114,3 @@ sensor_status driver_capture(uint8_t *frame, uint16_t gain) {
     }
     return still_there();
 }
-
-// No sleep command is known, so it rests in reset.
-void driver_sleep(void) {
-    board_sensor_reset(true);
-}

@@ -7,7 +7,6 @@
 
 enum {
     QUERY_FINGER = 0x20,
-    DEEP_SLEEP = 0x2c,
     CAPTURE = 0xc0,
     READ_IMAGE = 0xc4,
 
@@ -231,8 +230,4 @@ sensor_status driver_capture(uint8_t *frame, uint16_t gain) {
     sensor_status status = read_window(frame, (side - rows) / 2, rows, left, columns);
     set_sensitivity(timing->detect_gain, timing->detect_pixels);
     return status;
-}
-
-void driver_sleep(void) {
-    SEND(DEEP_SLEEP);
 }

@@ -47,7 +47,7 @@ sensor_status sensor_detect(void) {
 }
 
 sensor_status sensor_capture(void) {
-    size_t pixels = (size_t)sensor_profile.width * sensor_profile.height;
+    size_t pixels = sensor_frame_bytes();
     sensor_status status = attempt(capture);
     if (status != SENSOR_OK) {
         memset(sensor_frame, 0, pixels);
@@ -61,11 +61,4 @@ sensor_status sensor_capture(void) {
 
 void sensor_set_gain(uint16_t gain) {
     chosen_gain = gain;
-}
-
-void sensor_sleep(void) {
-    if (started) {
-        driver_sleep();
-    }
-    started = false;
 }

@@ -26,6 +26,10 @@ extern const rid_sensor sensor_profile;
 // width * height bytes, aligned to 4. The application may also put frames from the host here.
 extern uint8_t sensor_frame[];
 
+static inline size_t sensor_frame_bytes(void) {
+    return (size_t)sensor_profile.width * sensor_profile.height;
+}
+
 // SENSOR_OK if a finger is there, else SENSOR_NO_FINGER or a fault. The frame is left alone.
 sensor_status sensor_detect(void);
 
@@ -37,8 +41,5 @@ sensor_status sensor_identify(sensor_chip *chip);
 
 // The chip's two gain bytes, high first, as docs/sensors.md lists them. 0 means the default.
 void sensor_set_gain(uint16_t gain);
-
-// Saves power until the next call.
-void sensor_sleep(void);
 
 #endif

@@ -152,16 +152,6 @@ def test_gain_reaches_the_chip(wire):
 
 
 @pytest.mark.parametrize("part", BOTH_DRIVERS)
-def test_sleeps_until_the_next_call(wire, part):
-    driver = wire(part)
-    driver.touch()
-    driver.c.sensor_detect()
-    driver.c.sensor_sleep()
-    assert driver.chip.silent or driver.chip.asleep
-    assert driver.c.sensor_detect() == OK
-
-
-@pytest.mark.parametrize("part", BOTH_DRIVERS)
 @pytest.mark.parametrize(("fault", "status"), [("unplugged", MISSING), ("stuck", STUCK)])
 def test_a_fault_is_its_own_error_in_bounded_time_and_passes(wire, part, fault, status):
     driver = wire(part)

@@ -163,6 +163,3 @@ sensor_status sensor_identify(sensor_chip *chip) {
 void sensor_set_gain(uint16_t gain) {
     (void)gain;
 }
-
-void sensor_sleep(void) {
-}
