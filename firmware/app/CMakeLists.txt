@@ -11,6 +11,7 @@ add_library(ridgeid_app STATIC
     locate.c
     main.c
     port.c
+    random.c
     throttle.c)
 target_include_directories(ridgeid_app PUBLIC .)
 target_link_libraries(ridgeid_app

@@ -56,6 +56,7 @@ void app_start(void) {
     borrower = APP_USER_NONE;
     port_start();
     keys_start(open_store());
+    random_start();
     config_start();
     throttle_start();
     ef01_start();

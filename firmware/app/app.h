@@ -97,11 +97,16 @@ void keys_start(bool store_readable);
 rid_notice keys_state(void);
 rid_notice keys_pair(const rid_pairing *offer);
 const uint8_t *keys_device_id(void);
+const uint8_t *keys_seed(void);
 // RID_KEY_BYTES, or NULL if that number is not in use.
 const uint8_t *keys_find(uint32_t key_number);
 
 bool app_paired(void);
 const uint8_t *app_owner_key(void);
+
+// ---- random.c
+
+void random_start(void);
 // Random bytes that never repeat, even across power cuts. False if the flash fails.
 bool app_random(uint8_t *data, size_t size);
 

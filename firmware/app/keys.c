@@ -1,8 +1,7 @@
-// Pairing, the keys, and the random numbers that grow from the pairing's seed.
+// Pairing, and the keys.
 #include <string.h>
 
 #include "app.h"
-#include "board.h"
 #include "crypto.h"
 
 enum { CONTROLLERS = RID_KEY_NUMBERS - RID_KEY_FIRST_CONTROLLER };
@@ -11,8 +10,6 @@ static struct {
     rid_notice state;
     rid_pairing pairing;
     uint8_t controllers[CONTROLLERS][RID_KEY_BYTES];
-    uint32_t epoch; // 0 until this power-up has its own
-    uint64_t draws;
 } keys;
 
 static bool is_blank(const uint8_t *key) {
@@ -77,6 +74,10 @@ const uint8_t *keys_device_id(void) {
     return keys.pairing.device_id;
 }
 
+const uint8_t *keys_seed(void) {
+    return keys.pairing.seed;
+}
+
 static uint8_t *place_of(uint32_t key_number) {
     if (key_number >= RID_KEY_FIRST_CONTROLLER) {
         return keys.controllers[key_number - RID_KEY_FIRST_CONTROLLER];
@@ -115,34 +116,4 @@ rid_reply command_set_key(app_call *call) {
     }
     rid_wipe(old, sizeof old);
     return app_store_reply(status);
-}
-
-static bool begin_epoch(void) {
-    uint32_t epoch = 0;
-    app_load(&epoch, sizeof epoch, APP_SETTING_EPOCH);
-    epoch++;
-    if (rid_store_set(app_store, APP_SETTING_EPOCH, &epoch, sizeof epoch) != RID_STORE_OK) {
-        return false;
-    }
-    keys.epoch = epoch;
-    return true;
-}
-
-// HMAC in counter mode. The secret seed and the counters would do alone, so a board with poor
-// entropy is still safe.
-bool app_random(uint8_t *data, size_t size) {
-    if (keys.epoch == 0 && !begin_epoch()) {
-        return false;
-    }
-    for (size_t done = 0; done < size; done += RID_HMAC_BYTES) {
-        struct {
-            uint64_t epoch, draw;
-            uint8_t entropy[32];
-        } input = {keys.epoch, keys.draws++, {0}};
-        board_entropy(input.entropy, sizeof input.entropy);
-        uint8_t block[RID_HMAC_BYTES];
-        rid_hmac(block, keys.pairing.seed, (const uint8_t *)&input, sizeof input);
-        memcpy(data + done, block, size - done < sizeof block ? size - done : sizeof block);
-    }
-    return true;
 }

@@ -48,13 +48,7 @@ rid_update_status rid_install_write(rid_install *install, uint32_t offset, const
     if (!install->flash || offset != install->written || size > header->size - offset) {
         return RID_UPDATE_OUT_OF_ORDER;
     }
-    uint32_t start = rid_slot_offset(header->slot) + offset;
-    uint32_t sector = (start + RID_FLASH_SECTOR - 1) / RID_FLASH_SECTOR * RID_FLASH_SECTOR;
-    bool sound = true;
-    for (; sound && sector < start + size; sector += RID_FLASH_SECTOR) {
-        sound = rid_flash_erase(install->flash, sector);
-    }
-    if (!sound || !rid_flash_write(install->flash, start, bytes, size)) {
+    if (!rid_flash_overwrite(install->flash, rid_slot_offset(header->slot) + offset, bytes, size)) {
         install->flash = NULL;
         return RID_UPDATE_FLASH_FAULT;
     }

@@ -103,12 +103,7 @@ rid_store_status rid_store_blob_write(rid_store *store, uint32_t offset, const u
             size <= upload->written - offset && memcmp(at(store, start + offset), bytes, size) == 0;
         return repeated ? RID_STORE_OK : RID_STORE_INVALID;
     }
-    bool done = true;
-    uint32_t sector = (offset + RID_FLASH_SECTOR - 1) / RID_FLASH_SECTOR * RID_FLASH_SECTOR;
-    for (; done && sector < offset + size; sector += RID_FLASH_SECTOR) {
-        done = rid_flash_erase(store->config.flash, start + sector);
-    }
-    done = done && rid_flash_write(store->config.flash, start + offset, bytes, size);
+    bool done = rid_flash_overwrite(store->config.flash, start + offset, bytes, size);
     upload->written += done ? size : 0;
     return fault_unless(done);
 }
