@@ -146,3 +146,11 @@ def test_a_failing_emulator_is_an_error(tmp_path):
         Emulator(tmp_path, qemu_arguments=["-x"]),
     ):
         pass
+
+
+def test_closing_twice_leaves_other_files_open(tmp_path):
+    emulator = Emulator(tmp_path / "state")
+    emulator.close()
+    with (tmp_path / "other").open("w") as other:
+        emulator.close()
+        assert os.fstat(other.fileno()).st_size == 0

@@ -162,9 +162,9 @@ def test_failed_touches_slow_it_down_and_only_a_live_match_ends_that(managed):
         assert module.code(LOAD, 1, word(3)) == OK
         assert module.code(COMPARE) == DIFFERENT
     managed.emulator.power_on()
-    wait = wait_ms(managed)
-    assert wait > 0
-    time.sleep(wait / 1000)
+    assert wait_ms(managed) > 0
+    while wait := wait_ms(managed):
+        time.sleep(wait / 1000)
     with Module(managed) as module:
         assert module.identify(probe(1)) == 3
         assert module.identify(probe(STRANGER)) is None

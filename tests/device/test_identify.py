@@ -85,6 +85,12 @@ def test_a_frame_must_be_whole_and_of_the_right_size(rig):
             assert refused.value.code == lib.RID_REPLY_OUT_OF_ORDER
 
 
+@pytest.mark.parametrize("wait", [-1, float("nan")])
+def test_an_impossible_wait_is_refused(rig, wait):
+    with rig.open() as device, pytest.raises(RidgeidError, match="cannot wait"):
+        device.identify(wait=wait)
+
+
 def test_the_command_line_identifies_on_a_device(rig, tmp_path):
     gallery = make_gallery(tmp_path / "g", sensor=rig.sensor)
     write_image(tmp_path / "bob.png", touch(1, rig.sensor))

@@ -1,13 +1,18 @@
 """The link on a bad line, and the errors that tell its faults apart."""
 
+import errno
 import random
+import select
 import socket
+import termios
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 from device.helpers import Cable, finger, names, run, template
+from serial import rfc2217
 from serial.tools import list_ports
 
 from ridgeid._native import ffi, lib
@@ -138,11 +143,46 @@ def test_the_resting_rate_is_found(rig, resting):
         assert device.info.baud == device.line.baud == resting
 
 
+def test_an_adapter_that_refuses_a_rate_stays_at_its_own(rig):
+    class Slow(Cable):
+        @Cable.baudrate.setter
+        def baudrate(self, baud):
+            if baud > lib.RID_START_BAUD:
+                raise termios.error(errno.EINVAL, "Invalid argument")
+            self.port.baudrate = baud
+
+    with Device.open(Slow(rig.port), baud=460800) as device, device.fast():
+        assert device.line.baud == lib.RID_START_BAUD
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:serial")
+def test_a_device_is_reached_through_an_rfc_2217_server(rig):
+    def serve():
+        with listener.accept()[0] as client, closing(ports.open_port(rig.port)) as port:
+            manager = rfc2217.PortManager(port, SimpleNamespace(write=client.sendall))
+            while True:
+                if port in select.select([client, port], [], [])[0]:
+                    client.sendall(b"".join(manager.escape(port.read(8192))))
+                elif data := client.recv(8192):
+                    port.write(b"".join(manager.filter(data)))
+                else:
+                    return
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+        served = pool.submit(serve)
+        with Device.open(f"rfc2217://127.0.0.1:{listener.getsockname()[1]}") as device:
+            with device.fast():
+                device.put(finger(0, rig.sensor))
+                assert device.info.baud == device.line.baud > lib.RID_START_BAUD
+            assert names(device) == ["ann"]
+        served.result()
+
+
 def test_a_wrong_port_is_no_device(tmp_path, impatient):
-    for port in (tmp_path / "missing", tmp_path, "nonsense://"):
+    for port in (tmp_path / "missing", tmp_path, "nonsense://", "socket://", "rfc2217://127.0.0.1"):
         result = run("config", "--port", port)
         assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
-        assert "no device" in result.stderr
+        assert "no device" in result.stderr and "NoneType" not in result.stderr
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(NoDevice, match="answers"):
         Device.open(f"socket://127.0.0.1:{silent.getsockname()[1]}")
     with pytest.raises(NoDevice):

@@ -193,6 +193,8 @@ class Device:
         if frame is not None:
             self.write_frame(frame)
             return self._verdict(self.call(lib.RID_COMMAND_IDENTIFY))
+        if not wait >= 0:
+            raise RidgeidError(f"cannot wait for {wait} s")
         deadline = time.monotonic() + wait
         while True:
             try:

@@ -77,10 +77,10 @@ class Line:
         """Stays as it is if the adapter lacks the rate: the device then falls back."""
         before = self.baud
         if baud != before:
-            with self._explained():
-                try:
-                    self._port.baudrate = baud
-                except (ValueError, OSError):
+            try:
+                self._port.baudrate = baud
+            except Exception:  # of termios, pyserial or Python, depending on the system
+                with self._explained():
                     self._port.baudrate = before
 
     def find(self, request: bytes, accept: Callable[[Any], Answer | None]) -> Answer:
@@ -174,7 +174,7 @@ class Line:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except OSError:  # which includes pyserial's own errors
+        except Exception:  # pyserial lets others through besides its own, as of termios
             raise DeviceLost(
                 f"{self.name}: the device was disconnected", "check its power and cable"
             ) from None

@@ -17,6 +17,7 @@ def pair(port: Any = None) -> str | None:
     """Binds a new device to this computer, and gives it the bundled model.
 
     Returns the recovery code, which is kept nowhere; or None if the device was ours already.
+    If it fails after the binding, call it again, and get a code from `Device.new_recovery_code`.
     """
     with closing(Line(port)) as line:
         code = claim(line)

@@ -26,21 +26,25 @@ def discover() -> str:
 
 
 def open_port(name: str) -> Any:
+    # pyserial refuses a write time-out over RFC 2217, whose socket has one of its own.
+    write_seconds = None if name.lower().startswith("rfc2217://") else WRITE_SECONDS
     try:
         return serial.serial_for_url(
             name,
             baudrate=lib.RID_START_BAUD,
             timeout=READ_SECONDS,
-            write_timeout=WRITE_SECONDS,
+            write_timeout=write_seconds,
             exclusive=True,
         )
-    except (OSError, ValueError) as error:
+    except Exception as error:  # pyserial lets others through besides its own, as of termios
         reason = error.__context__ or error  # pyserial wraps the system's error in its own words
         hint = "check --port, and that no other program is using it"
         if isinstance(reason, PermissionError):
             hint = "join the group that owns the port, usually dialout"
         elif re.fullmatch(r"[\w.-]+:\d+", name):
             hint = f"for a network port, write socket://{name}"
+        elif re.fullmatch(r"(socket|rfc2217)://[\w.-]*:?", name):
+            raise NoDevice(f"{name}: no device: it needs a host and a port number") from None
         elif isinstance(reason, ConnectionRefusedError):
             hint = "check --port, and that the emulator or the serial bridge is running"
         cause = reason.strerror if isinstance(reason, OSError) and reason.strerror else error

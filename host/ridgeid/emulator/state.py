@@ -44,7 +44,9 @@ class State:
             raise
 
     def close(self) -> None:
-        os.close(self.lock)
+        if self.lock >= 0:  # or a second call would close whichever file now has that number
+            os.close(self.lock)
+        self.lock = -1
 
     def finger(self) -> Frame | None:
         """What lies on the sensor now. A file that is no frame is reported once, and is nothing."""
