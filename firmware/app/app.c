@@ -1,4 +1,4 @@
-// Start-up, the main loop, and the memory that the commands share.
+// Start-up, the main loop with its background work, and the memory that the commands share.
 #include "app.h"
 
 #include <string.h>
@@ -13,6 +13,7 @@ enum {
     TOUCH_POLL_MS = 50,
     TRANSFER_PAUSE_MS = 250, // other work would slow a transfer, so it waits for a pause
     LOCATE_PAUSE_MS = 5000,
+    SETTLE_MS = 300,  // of background work for one request
     LOAN_MS = 120000, // after which an abandoned enrolment or an old frame is wiped
 };
 
@@ -111,5 +112,22 @@ void app_poll(void) {
     end_idle_loan();
     if (!quiet || borrower == APP_USER_LOCATE || !rid_store_step(app_store, app_work)) {
         board_idle(TOUCH_POLL_MS);
+    }
+}
+
+rid_reply command_settle(app_call *call) {
+    bool fully = call->body[0] == 1;
+    uint32_t start = board_millis();
+    rid_backlog backlog = {.more = true};
+    for (;;) {
+        rid_store_report report;
+        rid_store_describe(&report, app_store);
+        backlog.waiting = report.waiting;
+        backlog.more = backlog.more && (fully || report.waiting > 0);
+        if (!backlog.more || board_millis() - start >= SETTLE_MS) {
+            app_reply(call, &backlog, sizeof backlog);
+            return RID_REPLY_OK;
+        }
+        backlog.more = rid_store_step(app_store, app_work);
     }
 }

@@ -2,12 +2,8 @@
 #include <string.h>
 
 #include "app.h"
-#include "board.h"
 
-enum {
-    LONGEST_ENTRY = sizeof(rid_listing) + RID_STORE_NAME_BYTES,
-    SETTLE_MS = 300, // of background work for one request
-};
+enum { LONGEST_ENTRY = sizeof(rid_listing) + RID_STORE_NAME_BYTES };
 
 _Static_assert(LONGEST_ENTRY + RID_TEMPLATE_BYTES <= RID_BODY_BYTES, "a finger is one message");
 _Static_assert((int)RID_FINGER_ID_BYTES == (int)RID_STORE_ID_BYTES, "ids are stored as sent");
@@ -140,21 +136,4 @@ rid_reply command_deletions(app_call *call) {
     }
     set_next_cursor(call, place, report.deletions);
     return RID_REPLY_OK;
-}
-
-rid_reply command_settle(app_call *call) {
-    bool fully = call->body[0] == 1;
-    uint32_t start = board_millis();
-    rid_backlog backlog = {.more = true};
-    for (;;) {
-        rid_store_report report;
-        rid_store_describe(&report, app_store);
-        backlog.waiting = report.waiting;
-        backlog.more = backlog.more && (fully || report.waiting > 0);
-        if (!backlog.more || board_millis() - start >= SETTLE_MS) {
-            app_reply(call, &backlog, sizeof backlog);
-            return RID_REPLY_OK;
-        }
-        backlog.more = rid_store_step(app_store, app_work);
-    }
 }

@@ -4,7 +4,7 @@ with Device.open("/dev/ttyUSB0") as device:
     print(device.identify(wait=10).finger)
 """
 
-from ridgeid.device.client import Device, Entry, Info, Verdict
+from ridgeid.device.client import Device
 from ridgeid.device.enrolment import Advice, Feedback
 from ridgeid.device.errors import (
     DeviceLost,
@@ -19,6 +19,7 @@ from ridgeid.device.errors import (
 )
 from ridgeid.device.keys import Key
 from ridgeid.device.pairing import pair, recover
+from ridgeid.device.replies import Entry, Info, Verdict
 from ridgeid.device.transfer import Changes, backup, flash, sync
 
 __all__ = [

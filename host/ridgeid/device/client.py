@@ -6,81 +6,31 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from ridgeid._native import ffi, lib
-from ridgeid.device import config, enrolment, keys, ports, wire
+from ridgeid._native import lib
+from ridgeid.device import config, enrolment, keys, ports, replies, wire
 from ridgeid.device.enrolment import Feedback
 from ridgeid.device.errors import Slowed
 from ridgeid.device.keys import Key
 from ridgeid.device.line import Line
 from ridgeid.device.link import Link
+from ridgeid.device.replies import Entry, Info, Verdict
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, name_key
 from ridgeid.progress import meter
 from ridgeid.sensors import Sensor
 
-# The core brings numpy with it, which most commands do not need.
+# Most commands do not need numpy.
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-    from ridgeid.core import Outcome
 
 FAST_BAUD = 921600
 SWITCH_SECONDS = 0.01  # for the device to change its rate
 VERDICT_SECONDS = 10.0  # a match that was held back for longer is not believed
 PIECE_BYTES = lib.RID_BODY_BYTES - 4  # after an offset
 ID_BYTES = lib.RID_FINGER_ID_BYTES
-
-
-@dataclass(frozen=True)
-class Info:
-    """What a device says of itself. rid_info in shared/protocol.h explains each field."""
-
-    board: str
-    sensor: Sensor
-    config: dict[str, str]
-    controllers: list[int]
-    counts_instructions: bool
-    erasing: bool
-    firmware: int
-    baud: int
-    model_id: int
-    tree_size: int
-    tree_crc: int
-    fingers: int
-    capacity: int
-    damaged: int
-    lost: int
-    bad_blocks: int
-    most_erases: int
-    wait_ms: int
-    start_work: int
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A finger on a device. `damaged` is known only after a check."""
-
-    name: str
-    id: bytes
-    slot: int
-    enrolled_here: bool
-    damaged: bool
-    crc: int
-
-
-@dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
-    finger: str | None  # for a match
-    best: str | None  # whatever the threshold
-    score: float | None
-    instructions: int | None  # on an emulator that counts them
-    cycles: int | None  # on any other board
-    leaves: list[int]  # of a cluster tree, if one is flashed
 
 
 class Device:
@@ -151,18 +101,7 @@ class Device:
     @property
     def info(self) -> Info:
         """Asked afresh each time."""
-        info, _ = wire.unpack("rid_info", self.call(lib.RID_COMMAND_INFO))
-        numbers = [name for name, kind in Info.__annotations__.items() if kind == "int"]
-        controllers = range(lib.RID_KEY_FIRST_CONTROLLER, lib.RID_KEY_NUMBERS)
-        return Info(
-            board=wire.text(ffi.string(info.board)),
-            sensor=Sensor.named(wire.text(ffi.string(info.sensor))),
-            config=config.decode(info.config),
-            controllers=[number for number in controllers if info.keys >> number & 1],
-            counts_instructions=bool(info.counts_instructions),
-            erasing=bool(info.erasing),
-            **{name: getattr(info, name) for name in numbers},
-        )
+        return replies.read_info(self.call(lib.RID_COMMAND_INFO))
 
     @property
     def sensor(self) -> Sensor:
@@ -210,23 +149,8 @@ class Device:
             time.sleep(enrolment.POLL_SECONDS)
 
     def _verdict(self, reply: bytes) -> Verdict:
-        from ridgeid.core import Outcome
-
-        verdict, name = wire.unpack("rid_verdict", reply)
-        outcome = Outcome[ffi.string(ffi.cast("rid_status", verdict.outcome)).removeprefix("RID_")]
-        best = wire.text(name) or None
         owner = self.key.number == lib.RID_KEY_OWNER
-        counts_instructions = owner and self._describe_hardware()[1]
-        work = verdict.work or None
-        return Verdict(
-            outcome,
-            finger=best if outcome == Outcome.MATCH else None,
-            best=best,
-            score=verdict.score / lib.RID_SCORE_ONE if best and owner else None,
-            instructions=work if counts_instructions else None,
-            cycles=None if counts_instructions else work,
-            leaves=list(verdict.leaves)[: verdict.leaf_count],
-        )
+        return replies.read_verdict(reply, owner, owner and self._describe_hardware()[1])
 
     def write_frame(self, frame: NDArray[np.uint8]) -> None:
         sensor = self.sensor
@@ -258,7 +182,7 @@ class Device:
     ) -> Entry:
         """Enrols from the sensor. After `patience` seconds with no new touch, nothing is kept."""
         reply = enrolment.run(self._link, name, on_feedback, allow_duplicates, touches, patience)
-        return _split_entry(reply)[0]
+        return replies.split_entry(reply)[0]
 
     # Fingers
 
@@ -267,7 +191,7 @@ class Device:
         entries = []
         for page in self._pages(lib.RID_COMMAND_CHECK if check else lib.RID_COMMAND_LIST):
             while page:
-                entry, page = _split_entry(page)
+                entry, page = replies.split_entry(page)
                 entries.append(entry)
         return sorted(entries, key=lambda entry: entry.slot)
 
@@ -276,7 +200,7 @@ class Device:
         return [entry for entry in self.fingers(check=True) if entry.damaged]
 
     def get(self, id: bytes) -> Finger:
-        entry, template = _split_entry(self.call(lib.RID_COMMAND_GET, id))
+        entry, template = replies.split_entry(self.call(lib.RID_COMMAND_GET, id))
         return Finger(entry.name, template, entry.id, entry.slot)
 
     def put(self, finger: Finger) -> None:
@@ -391,15 +315,3 @@ class Device:
         if number not in self.info.controllers:
             raise RidgeidError(f"no controller has key {number}", "see `ridgeid keys list`")
         self._link.set_key(number, bytes(lib.RID_KEY_BYTES))
-
-
-def _split_entry(data: bytes) -> tuple[Entry, bytes]:
-    entry, rest = wire.unpack("rid_listing", data)
-    return Entry(
-        wire.text(rest[: entry.name_size]),
-        bytes(entry.id),
-        entry.number,
-        enrolled_here=bool(entry.flags & lib.RID_LISTING_ENROLLED_HERE),
-        damaged=bool(entry.flags & lib.RID_LISTING_DAMAGED),
-        crc=entry.crc,
-    ), rest[wire.padded(entry.name_size) :]

@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from ridgeid._native import lib
-from ridgeid.device.client import Device, Entry
+from ridgeid.device.client import Device
+from ridgeid.device.replies import Entry
 from ridgeid.errors import RidgeidError
 from ridgeid.gallery import Finger, Gallery, name_key
 from ridgeid.progress import meter, track
