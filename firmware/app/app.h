@@ -81,7 +81,7 @@ rid_reply app_sensor_reply(int status);
 void port_start(void);
 // False if nothing had arrived.
 bool port_poll(void);
-// Milliseconds since the last request that was more than a poll.
+// Milliseconds since the last request that was more than a poll; 0 while a frame arrives.
 uint32_t port_quiet_time(void);
 uint32_t port_baud(void);
 

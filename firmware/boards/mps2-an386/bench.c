@@ -33,7 +33,7 @@ static void transfer(uint32_t operation, const void *data, size_t size) {
     }
 }
 
-static uint64_t real_nanoseconds(void) {
+uint64_t bench_nanoseconds(void) {
     uint64_t elapsed = 0;
     semihost(SYS_ELAPSED, (uintptr_t)&elapsed);
     return elapsed;
@@ -47,7 +47,7 @@ void bench_open(void) {
 
 void bench_tell(bench_message message, uint32_t number, const uint8_t *data, size_t size) {
     uint32_t header[] = {message, number, size};
-    asked_at = real_nanoseconds();
+    asked_at = bench_nanoseconds();
     transfer(SYS_WRITE, header, sizeof header);
     transfer(SYS_WRITE, data, size);
 }
@@ -56,7 +56,7 @@ size_t bench_answer(void *answer) {
     uint32_t size = 0;
     transfer(SYS_READ, &size, sizeof size);
     transfer(SYS_READ, answer, size);
-    waited += real_nanoseconds() - asked_at;
+    waited += bench_nanoseconds() - asked_at;
     return size;
 }
 

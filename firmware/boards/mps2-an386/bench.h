@@ -26,7 +26,8 @@ void bench_tell(bench_message message, uint32_t number, const uint8_t *data, siz
 // Takes the answer to the last message, and returns its size.
 size_t bench_answer(void *answer);
 
-// Real time, spent waiting for answers since start-up.
+// Real time, and how much of it has gone on waiting for answers.
+uint64_t bench_nanoseconds(void);
 uint64_t bench_waited_nanoseconds(void);
 _Noreturn void bench_power_off(void);
 

@@ -1,8 +1,8 @@
 // QEMU's mps2-an386, run with -icount shift=7: an instruction takes 128 ns, or 3.2 timer ticks.
 //
-// Those timers stand still while the bench is asked, so they count work alone. The clock adds the
-// real time of those waits: a busy host then makes no command miss its deadline. Delays take no
-// time, since the chip models do not keep any.
+// Those timers stand still while the bench is asked, so they count work alone. The clock is the
+// host's, but work never takes longer on it than on the part: a busy host makes no command miss its
+// deadline. Delays take no time, since the chip models do not keep any.
 #include "board.h"
 #include "bench.h"
 #include "cortex_m.h"
@@ -22,6 +22,7 @@ enum {
     SYSTEM_RESET = 0x05fa0004,
     TICKS_PER_WORK_MS = 320000, // of a part that runs 100 M instructions a second
     NANOSECONDS_PER_MS = 1000000,
+    NANOSECONDS_PER_8_TICKS = 8 * NANOSECONDS_PER_MS / TICKS_PER_WORK_MS,
     LONGEST_IDLE_MS = 1000,
     LOWEST_BAUD = 1200,
     HIGHEST_BAUD = 3000000,
@@ -77,7 +78,13 @@ static uint64_t work_ticks(void) {
 }
 
 uint32_t board_millis(void) {
-    return work_ticks() / TICKS_PER_WORK_MS + bench_waited_nanoseconds() / NANOSECONDS_PER_MS;
+    static uint64_t now, real_before, part_before; // nanoseconds
+    uint64_t real = bench_nanoseconds();
+    uint64_t part = work_ticks() * NANOSECONDS_PER_8_TICKS / 8 + bench_waited_nanoseconds();
+    now += real - real_before < part - part_before ? real - real_before : part - part_before;
+    real_before = real;
+    part_before = part;
+    return now / NANOSECONDS_PER_MS;
 }
 
 void board_delay_us(uint32_t microseconds) {
