@@ -1,5 +1,6 @@
 """Opens a report in a real browser: Debian's chromium and chromium-driver."""
 
+import os
 import shutil
 from dataclasses import dataclass
 
@@ -37,7 +38,8 @@ def open_report(path, screenshot=None):
     assert driver, "install the packages chromium and chromium-driver"
     options = webdriver.ChromeOptions()
     options.add_argument("--headless")
-    options.add_argument("--no-sandbox")  # the sandbox cannot start as root or in a container
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # the sandbox cannot start as root
     options.add_argument("--disable-dev-shm-usage")
     options.add_argument("--disable-gpu")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")

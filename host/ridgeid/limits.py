@@ -23,6 +23,11 @@ def check_name(name: str) -> None:
         )
 
 
+def check_dpi(dpi: int) -> None:
+    if not MIN_DPI <= dpi <= MAX_DPI:
+        raise RidgeidError(f"--dpi {dpi} is out of range", f"use {MIN_DPI} to {MAX_DPI}")
+
+
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise RidgeidError(f"too many {what}: {count:,}", f"the limit is {limit:,}")

@@ -10,7 +10,7 @@ from ridgeid import core, images, scans
 from ridgeid.core import Outcome
 from ridgeid.errors import RidgeidError
 from ridgeid.images import Pixels
-from ridgeid.limits import MAX_DPI, MIN_DPI
+from ridgeid.limits import check_dpi
 from ridgeid.sensors import DEFAULT_SENSOR, Sensor
 
 Touch = Path | str | Pixels
@@ -23,8 +23,8 @@ class Reader:
     """Reads frames of a sensor or, given their `dpi`, scans of any size."""
 
     def __init__(self, sensor: Sensor, dpi: int | None = None, ridges: Ridges | None = None):
-        if dpi is not None and not MIN_DPI <= dpi <= MAX_DPI:
-            raise RidgeidError(f"--dpi {dpi} is out of range", f"use {MIN_DPI} to {MAX_DPI}")
+        if dpi is not None:
+            check_dpi(dpi)
         if ridges not in (None, "dark", "bright"):
             raise RidgeidError(f"ridges are 'dark' or 'bright', not {ridges!r}")
         self.sensor, self.dpi = sensor, dpi

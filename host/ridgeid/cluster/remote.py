@@ -16,7 +16,7 @@ def dask_cluster(scheduler: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise RidgeidError("Dask is not installed", "pip install 'ridgeid[dask]'") from None
+        raise RidgeidError("Dask is not installed", "pip install 'dask[distributed]'") from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

@@ -10,7 +10,7 @@ from ridgeid import core, scans
 from ridgeid._native import ffi, lib
 from ridgeid.errors import RidgeidError
 from ridgeid.images import Pixels
-from ridgeid.limits import MAX_DPI, MIN_DPI
+from ridgeid.limits import check_dpi
 from ridgeid.sensors import DEFAULT_SENSOR, Sensor
 
 FINEST_DPI = 800  # that the core resamples itself
@@ -64,8 +64,7 @@ class RidgeImage:
 
 def normalise(pixels: Pixels, sensor: Sensor) -> RidgeImage:
     """Grey pixels of any size, with the resolution and polarity of `sensor`."""
-    if not MIN_DPI <= sensor.dpi <= MAX_DPI:
-        raise RidgeidError(f"--dpi {sensor.dpi} is out of range", f"use {MIN_DPI} to {MAX_DPI}")
+    check_dpi(sensor.dpi)
     frame, dpi = np.ascontiguousarray(pixels, np.uint8), sensor.dpi
     if dpi > FINEST_DPI:
         frame, dpi = scans.resample(frame, dpi, DEFAULT_SENSOR), DEFAULT_SENSOR.dpi
