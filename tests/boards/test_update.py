@@ -15,6 +15,8 @@ from ridgeid.update import read_update, running_image, update_firmware
 
 CRASH = bytes.fromhex("ffde")  # an undefined instruction
 HANG = bytes.fromhex("30bffde7")  # sleep for ever
+BELOW_THE_STACK = bytes.fromhex("6846 2121 0902 401a")  # r0 = sp - 8448
+OVERFLOW = BELOW_THE_STACK + bytes.fromhex("8546 01b4") + HANG  # sp = r0, and push
 NEXT = 0x090807
 
 
@@ -53,7 +55,7 @@ def test_updates_keep_the_fingers_and_never_go_back(emulator, run, tmp_path):
         assert knows_ann(device)
 
 
-@pytest.mark.parametrize("code", [CRASH, HANG], ids=["crash", "hang"])
+@pytest.mark.parametrize("code", [CRASH, HANG, OVERFLOW], ids=["crash", "hang", "overflow"])
 def test_falls_back_if_the_new_image_does_not_start(emulator, code):
     with Device.open(emulator.port) as device:
         old = device.info.firmware
@@ -62,6 +64,15 @@ def test_falls_back_if_the_new_image_does_not_start(emulator, code):
         assert device.info.firmware == old
         assert knows_ann(device)
         update_firmware(device, release(emulator, version=NEXT))
+
+
+def test_a_write_below_the_stack_is_a_crash(start):
+    emulator = start()
+    images = release(emulator, code=BELOW_THE_STACK + bytes.fromhex("0060") + HANG)
+    with Device.open(emulator.port) as device, pytest.raises(RidgeidError, match="did not start"):
+        update_firmware(device, images)
+    entry = int.from_bytes(images[1].data[lib.RID_IMAGE_VECTORS + 4 :][:4], "little") & ~1
+    assert set(emulator.crashes) == {entry + len(BELOW_THE_STACK)}
 
 
 def test_a_controller_cannot_update(start):

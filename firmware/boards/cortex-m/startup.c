@@ -23,10 +23,13 @@ void cortex_m_reset(void) {
     board_reboot();
 }
 
-// Passes on the address that the processor saved.
+// Passes on the address that the processor saved, with a fresh stack: the old one may be full.
 __attribute__((naked)) void cortex_m_fault(void) {
     __asm("ldr r0, [sp, #24]\n"
-          "bl board_fault");
+          "ldr r1, =link_stack_end\n"
+          "mov sp, r1\n"
+          "bl board_fault\n"
+          ".ltorg");
 }
 
 void cortex_m_jump(const void *vectors) {

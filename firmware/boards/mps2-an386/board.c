@@ -15,8 +15,14 @@
 #define WATCHDOG_LOAD REGISTER(0x40008000)
 #define WATCHDOG_CONTROL REGISTER(0x40008008)
 #define WATCHDOG_FEED REGISTER(0x4000800c)
+#define MPU_CONTROL REGISTER(0xe000ed94)
+#define MPU_REGION_BASE REGISTER(0xe000ed9c)
+#define MPU_REGION_RULES REGISTER(0xe000eda0)
 
 enum {
+    BELOW_RAM = 0x1fff0000,
+    NO_ACCESS_TO_64_KB = 15 << 1 | 1,
+    MPU_ON_OVER_DEFAULT_MAP = 5,
     TIMER_ENABLE = 1,
     WATCHDOG_NMI_THEN_RESET = 3,
     SYSTEM_RESET = 0x05fa0004,
@@ -34,6 +40,10 @@ static uint8_t received[4096]; // as much as the bench answers with
 static size_t received_count, taken_count;
 
 void board_start(void) {
+    // QEMU ignores accesses below the RAM, so without this a stack would overflow unnoticed.
+    MPU_REGION_BASE = BELOW_RAM;
+    MPU_REGION_RULES = NO_ACCESS_TO_64_KB;
+    MPU_CONTROL = MPU_ON_OVER_DEFAULT_MAP;
     if (!(TIMER_CONTROL & TIMER_ENABLE)) {
         TIMER_RELOAD = UINT32_MAX;
         TIMER_CONTROL = TIMER_ENABLE;
