@@ -1,6 +1,6 @@
 """Enrolling fingers into a gallery, from folders, files or arrays."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain, zip_longest
@@ -26,8 +26,7 @@ class Status(StrEnum):
     ENROLLED = "enrolled"
     REPLACED = "replaced"  # the name was there, with other touches
     UNCHANGED = "unchanged"  # the name was there, with these very touches
-    READMITTED = "readmitted"  # the name had been deleted, and was asked back in
-    DELETED = "deleted"  # the name had been deleted, and stays out
+    READMITTED = "readmitted"  # the name had been deleted
     DUPLICATE = "duplicate"
     UNUSABLE = "unusable"
 
@@ -44,7 +43,7 @@ class Enrolment:
 
     @property
     def left_out(self) -> bool:
-        return self.result in (Status.DELETED, Status.DUPLICATE, Status.UNUSABLE)
+        return self.result in (Status.DUPLICATE, Status.UNUSABLE)
 
 
 @dataclass(frozen=True)
@@ -61,15 +60,13 @@ def enroll(
     fingers: Path | str | Mapping[str, Sequence[Touch]],
     *,
     allow_duplicates: bool = False,
-    readmit: Collection[str] = (),
     dpi: int | None = None,
     ridges: Ridges | None = None,
 ) -> list[Enrolment]:
     """Enrols a folder of fingers, or the touches given for each name. An error changes nothing.
 
     Touches are frames of the gallery's sensor or, given their `dpi`, scans of any size. A name
-    that is already there gets the new touches in place of its old ones. One that was deleted
-    stays out, unless it is among `readmit`.
+    that is already there gets the new touches in place of its old ones.
     """
     touches = fingers if isinstance(fingers, Mapping) else find_fingers(fingers)
     check_count(len({*touches, *gallery.names()}), MAX_FINGERS, "fingers in one gallery")
@@ -78,19 +75,15 @@ def enroll(
         check_count(len(touches[name]), MAX_TOUCHES, f"touches of {name!r}")
 
     reader, model = Reader(gallery.sensor, dpi, ridges), gallery.model
-    barred = gallery.leavers(touches) - {*readmit}
-    wanted = [name for name in touches if name not in barred]
     prepared = parallel_map(
-        lambda name: _prepare(name, touches[name], reader, model), wanted, "enrolling", "finger"
+        lambda name: _prepare(name, touches[name], reader, model), touches, "enrolling", "finger"
     )
     usable = {each.name: each for each in prepared if each}
     duplicates = {} if allow_duplicates else _duplicates(gallery, list(usable.values()))
     distinct = [each for each in usable.values() if each.name not in duplicates]
-    statuses = _store(gallery, distinct, readmit) | dict.fromkeys(duplicates, Status.DUPLICATE)
+    statuses = _store(gallery, distinct) | dict.fromkeys(duplicates, Status.DUPLICATE)
 
     def report(name: str) -> Enrolment:
-        if name in barred:
-            return Enrolment(name, Status.DELETED, 0, 0)
         kept = usable[name].touches if name in usable else 0
         status = statuses.get(name, Status.UNUSABLE)
         return Enrolment(name, status, kept, len(touches[name]) - kept, duplicates.get(name))
@@ -142,24 +135,21 @@ def _duplicates(gallery: Gallery, new: list[_Candidate]) -> dict[str, str]:
     return duplicates
 
 
-def _store(gallery: Gallery, new: list[_Candidate], readmit: Collection[str]) -> dict[str, Status]:
+def _store(gallery: Gallery, new: list[_Candidate]) -> dict[str, Status]:
     statuses, added = {}, []
     with gallery.transaction():
-        leavers = gallery.leavers(each.name for each in new)  # perhaps only since the work began
+        leavers = gallery.leavers(each.name for each in new)
         namesakes: dict[str, list[Finger]] = {}
         for finger in gallery.fingers():
             namesakes.setdefault(name_key(finger.name), []).append(finger)
         for each in new:
             old = namesakes.get(name_key(each.name), [])
-            if each.name in leavers:
-                status = Status.READMITTED if each.name in readmit else Status.DELETED
-            elif any(finger.template == each.template for finger in old):
-                status = Status.UNCHANGED
-            else:
-                status = Status.REPLACED if old else Status.ENROLLED
-            statuses[each.name] = status
-            if status not in (Status.DELETED, Status.UNCHANGED):
-                gallery.mark_deleted(finger.id for finger in old)
-                added.append(Finger(each.name, each.template, slot=old[0].slot if old else None))
+            if any(finger.template == each.template for finger in old):
+                statuses[each.name] = Status.UNCHANGED
+                continue
+            arrival = Status.READMITTED if each.name in leavers else Status.ENROLLED
+            statuses[each.name] = Status.REPLACED if old else arrival
+            gallery.mark_deleted(finger.id for finger in old)
+            added.append(Finger(each.name, each.template, slot=old[0].slot if old else None))
         gallery.add(added)
     return statuses

@@ -62,12 +62,10 @@ def test_a_deleted_finger_is_gone(run, path, touches):
     assert "no finger named" in run("delete", "ann", "--gallery", path, status=2).stderr
 
 
-def test_a_leaver_comes_back_only_by_name(run, path, folder):
+def test_a_deleted_finger_is_enrolled_again_from_its_folder(run, path, folder, touches):
     run("delete", "ann", "--gallery", path)
-    assert "ann: left out" in run("enroll", "--gallery", path, folder, status=1).stderr
-    assert run("list", "--gallery", path).stdout == "bob\ncyd\n"
-    named = run("enroll", "--gallery", path, "--finger", "ann", folder / "ann")
-    assert "ann: readmitted" in named.stdout
+    assert "ann: readmitted" in run("enroll", "--gallery", path, folder, status=0).stdout
+    assert "match ann" in run("identify", "--gallery", path, touches["ann"]).stdout
 
 
 def test_enrolment_at_a_sensor_takes_as_many_touches_as_asked(run, emulated, people):

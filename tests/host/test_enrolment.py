@@ -71,25 +71,13 @@ def test_enrolling_a_folder_again_changes_nothing(gallery, folder):
     assert gallery.fingers() == before
 
 
-def test_a_leaver_stays_out_until_asked_back(gallery, folder, people):
+def test_a_leaver_is_enrolled_again_and_reported_as_readmitted(gallery, folder):
     gallery.delete("ann")
     gallery.mark_deleted(gallery.ids_of("bob"))  # as a door's deletion arrives
-    assert [each.result for each in enroll(gallery, folder)] == ["deleted", "deleted", "unchanged"]
-    assert enroll(gallery, {"ann": fresh_touches(people["ann"])}, allow_duplicates=True)[0].left_out
-    assert gallery.names() == ["cyd"]
-    assert enroll(gallery, folder, readmit=["ann"])[0].result == "readmitted"
-    assert [each.result for each in enroll(gallery, folder)][:2] == ["unchanged", "deleted"]
-
-
-def test_a_deletion_during_an_enrolment_wins(gallery, path, people):
-    class Interrupted(list):
-        def __iter__(self):
-            with Gallery(path) as other:
-                other.delete("ann")
-            return super().__iter__()
-
-    (ann,) = enroll(gallery, {"ann": Interrupted(fresh_touches(people["ann"]))})
-    assert (ann.result, gallery.names()) == ("deleted", ["bob", "cyd"])
+    results = [each.result for each in enroll(gallery, folder)]
+    assert results == ["readmitted", "readmitted", "unchanged"]
+    assert gallery.names() == ["ann", "bob", "cyd"]
+    assert {each.result for each in enroll(gallery, folder)} == {"unchanged"}
 
 
 def test_new_touches_replace_a_finger_which_keeps_its_slot(gallery, people):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.argument("paths", metavar="[DIR | IMAGE]...", nargs=-1, type=options.PATH)
 @options.gallery(help="A gallery file; it is made if need be.")
 @options.port()
-@click.option("--finger", metavar="NAME", help="Enrol one finger, even a deleted one, by name.")
+@click.option("--finger", metavar="NAME", help="Enrol one finger, under this name.")
 @click.option(
     "--touches",
     type=click.IntRange(1),
@@ -52,8 +52,7 @@ def enroll(
     """Enrol fingers from images, or from a device's sensor.
 
     DIR holds <finger>/<images>, or <finger>_<impression> images side by side. Poor touches are
-    skipped. A name that is already there is replaced, and one that was deleted stays out. Exits 1
-    if a finger was left out.
+    skipped. A name that is already there is replaced. Exits 1 if a finger was left out.
     """
     path = options.chosen_gallery(gallery, port)
     if path is None:
@@ -75,12 +74,7 @@ def enroll(
             stack.enter_context(opened.transaction())  # a failed enrolment undoes the move too
             opened.move_to(new_model)
         results = enrolment.enroll(
-            opened,
-            images,
-            allow_duplicates=allow_duplicates,
-            readmit=[finger] if finger else [],
-            dpi=dpi,
-            ridges=ridges,
+            opened, images, allow_duplicates=allow_duplicates, dpi=dpi, ridges=ridges
         )
         total = len(opened)
     for result in results:
@@ -99,8 +93,6 @@ def describe(result: Enrolment) -> str:
             f"{result.finger}: left out as a duplicate of {result.duplicate_of} "
             "(--allow-duplicates accepts it)"
         )
-    if result.result == "deleted":
-        return f"{result.finger}: left out, since it was deleted (--finger NAME lets it back in)"
     if result.left_out:
         return f"{result.finger}: left out, since every touch is poor or empty"
     skipped = f", {result.skipped} poor skipped" if result.skipped else ""
