@@ -1,4 +1,4 @@
-// The pool of blocks: what each holds, taking the least worn, and erasing those released.
+// The pool of blocks: what each holds, taking one by its wear, and erasing those released.
 #include "internal.h"
 
 enum { BLOCK_SECTORS = RID_STORE_BLOCK / RID_FLASH_SECTOR };
@@ -95,15 +95,24 @@ uint32_t rid_blocks_spare(const rid_store *store) {
     return count;
 }
 
-uint8_t rid_blocks_least_worn(const rid_store *store, uint8_t state) {
+static uint8_t extreme_of_wear(const rid_store *store, uint8_t state, bool most) {
     uint32_t best = NO_BLOCK;
     for (uint32_t block = 0; block < store->block_count; block++) {
-        if (store->blocks[block].state == state &&
-            (best == NO_BLOCK || store->blocks[block].erases < store->blocks[best].erases)) {
+        const block_info *info = &store->blocks[block];
+        if (info->state == state &&
+            (best == NO_BLOCK || (info->erases < store->blocks[best].erases) != most)) {
             best = block;
         }
     }
     return (uint8_t)best;
+}
+
+uint8_t rid_blocks_least_worn(const rid_store *store, uint8_t state) {
+    return extreme_of_wear(store, state, false);
+}
+
+uint8_t rid_blocks_most_worn(const rid_store *store, uint8_t state) {
+    return extreme_of_wear(store, state, true);
 }
 
 bool rid_block_write(rid_store *store, uint32_t offset, const void *bytes, size_t size) {
@@ -164,7 +173,7 @@ static uint8_t free_block(rid_store *store) {
             erase_sector(store, block);
         } while (store->erasing_sectors > 0);
     }
-    return rid_blocks_least_worn(store, BLOCK_FREE);
+    return extreme_of_wear(store, BLOCK_FREE, store->levelling);
 }
 
 rid_store_status rid_block_take(rid_store *store, uint8_t *block) {

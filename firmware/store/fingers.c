@@ -333,5 +333,6 @@ step_status rid_fingers_compact_step(rid_store *store) {
         status = rid_journal_put(store, RID_KEY_LOST, &lost, sizeof lost);
     }
     rid_block_release(store, chosen);
+    store->levelling = false;
     return status;
 }

@@ -63,6 +63,7 @@ struct rid_store {
     uint32_t block_count, sequence;
     uint16_t epoch;
     uint8_t erasing_block, erasing_sectors;
+    bool levelling; // fingers that seldom change are moving, so they get the most worn block
 
     log_tail journal;
     uint16_t settings[RID_KEYS]; // offsets in the journal's block, or 0
@@ -155,6 +156,7 @@ rid_store_status rid_blocks_open(rid_store *store);
 uint32_t rid_blocks_list(uint8_t *list, const rid_store *store, rid_block_kind kind);
 uint32_t rid_blocks_spare(const rid_store *store);
 uint8_t rid_blocks_least_worn(const rid_store *store, uint8_t state);
+uint8_t rid_blocks_most_worn(const rid_store *store, uint8_t state);
 step_status rid_blocks_erase_step(rid_store *store);
 rid_store_status rid_block_take(rid_store *store, uint8_t *block);
 bool rid_block_claim_as(rid_store *store, uint8_t block, rid_block_kind kind);

@@ -4,7 +4,7 @@
 enum {
     SMALLEST_REGION = 2 << 20,
     LARGEST_REGION = 16 << 20,
-    WEAR_GAP = 16, // erases by which a block of fingers may lag behind the free ones
+    WEAR_GAP = 12, // erases by which a block of fingers may lag behind the others
 };
 
 _Static_assert(sizeof(rid_store) <= sizeof(rid_store_memory), "RID_STORE_BYTES is too small");
@@ -92,17 +92,30 @@ step_status rid_store_reclaim_step(rid_store *store) {
     return status == IDLE ? rid_merge_step(store) : status;
 }
 
-// Fingers that nobody deletes would keep their blocks from ever taking a share of the wear.
+static uint32_t mean_erases(const rid_store *store) {
+    uint32_t sum = 0;
+    for (uint32_t block = 0; block < store->block_count; block++) {
+        sum += store->blocks[block].erases;
+    }
+    return sum / store->block_count;
+}
+
+static bool lags(const rid_store *store, uint8_t block, uint32_t erases) {
+    return erases > WEAR_GAP && store->blocks[block].erases < erases - WEAR_GAP;
+}
+
+// Fingers that nobody deletes would keep their blocks from ever taking a share of the wear. They
+// must lag behind the mean too, or one worn block would draw move after move, and wear further.
 static step_status level_wear_step(rid_store *store) {
     uint8_t resting = rid_blocks_least_worn(store, RID_BLOCK_FINGERS);
-    uint8_t working = rid_blocks_least_worn(store, BLOCK_FREE);
-    if (resting == NO_BLOCK || working == NO_BLOCK ||
-        store->blocks[working].erases <= store->blocks[resting].erases ||
-        store->blocks[working].erases - store->blocks[resting].erases <= WEAR_GAP ||
+    uint8_t worn = rid_blocks_most_worn(store, BLOCK_FREE);
+    if (resting == NO_BLOCK || worn == NO_BLOCK || !lags(store, resting, mean_erases(store)) ||
+        !lags(store, resting, store->blocks[worn].erases) ||
         rid_blocks_least_worn(store, BLOCK_BLANK) != NO_BLOCK) {
         return IDLE;
     }
     store->blocks[resting].vacating = true;
+    store->levelling = true;
     return RID_STORE_OK;
 }
 

@@ -60,6 +60,21 @@ def test_space_returns_wear_is_spread_and_searches_cost_the_same():
     )
 
 
+def test_fingers_that_never_leave_do_not_spare_their_blocks():
+    size = 4 << 20
+    bench = Bench(size=size)
+    capacity = bench.report().capacity
+    bench.load(model(), [finger(index) for index in range(capacity - 1)], [])
+    for index in range(capacity, capacity + 300):
+        bench.add(finger(index, slot=capacity), replace=True)
+        bench.settle()
+    wear = sorted(
+        int.from_bytes(bench.image[start + 8 : start + 12], "little")
+        for start in bench.blocks(lib.RID_BLOCK_FINGERS)
+    )
+    assert wear[0] > bench.report().most_erases - 32 > 0
+
+
 def test_a_store_that_is_never_idle_makes_its_own_room():
     bench = Bench(40)
     for index in range(40, 2400 if LONG else 400):
