@@ -6,16 +6,15 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from ridgeid.errors import RidgeidError
 from ridgeid.folders import IMAGE_FORMATS, RAW_SUFFIXES
 from ridgeid.limits import MAX_IMAGE_SIDE
+from ridgeid.samples import brightness
 from ridgeid.sensors import SENSORS, Sensor
 
 Pixels = NDArray[np.uint8]
-
-SAMPLE_BITS = (8, 10, 12, 16, 32)  # converters' depths, whatever the file's container
 
 # Pillow warns of huge and damaged files, for which we have errors of our own.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -33,15 +32,14 @@ def read_image(path: Path | str, sensor: Sensor | None = None) -> Pixels:
             image = Image.open(file, formats=list(IMAGE_FORMATS))
             if max(image.size) > MAX_IMAGE_SIDE:
                 raise Image.DecompressionBombError
-            ImageOps.exif_transpose(image, in_place=True)
-            deep = image.mode.startswith(("I", "F"))
-            return grey(np.asarray(image if deep else image.convert("L")))
+            return brightness(image, path)
         except Image.DecompressionBombError:
             hint = f"the limit is {MAX_IMAGE_SIDE} pixels a side"
             raise RidgeidError(f"{path}: the image is too large", hint) from None
         except UnidentifiedImageError:
-            hint = "use PNG, BMP, TIFF, PGM or JPEG; name a raw dump *.raw"
-            raise RidgeidError(f"{path}: not a readable image", hint) from None
+            hint = "use grey PNG, BMP, TIFF or PGM of 8 or 16 bits; name a raw dump *.raw"
+            cause = "not a readable image: its format or its kind of sample is unknown"
+            raise RidgeidError(f"{path}: {cause}", hint) from None
         except (OSError, SyntaxError, ValueError) as error:
             raise RidgeidError(f"{path}: the image is damaged: {error}") from None
 
@@ -73,18 +71,6 @@ def check_frame(pixels: Pixels, sensor: Sensor, label: str, remedy: str | None =
         f"but a frame of {sensor.name} is {sensor.width}x{sensor.height}",
         "; ".join([*hints, remedy] if remedy else hints),
     )
-
-
-def grey(samples: NDArray[np.generic]) -> Pixels:
-    """Grey samples of any depth as bytes. A deeper copy of an 8-bit image gives that image back."""
-    if samples.dtype == np.uint8:
-        return samples.astype(np.uint8, copy=False)
-    values = np.nan_to_num(samples.astype(np.float64)).clip(0, 2**32 - 1)
-    brightest = values.max(initial=0)
-    if samples.dtype.kind in "fb" and brightest <= 1:
-        return np.asarray(np.rint(values * 255), np.uint8)
-    bits = next(bits for bits in SAMPLE_BITS if brightest < 2**bits)
-    return np.asarray(np.rint(values).astype(np.uint32) >> (bits - 8), np.uint8)
 
 
 def _raw_shape(path: Path, sensor: Sensor | None) -> tuple[int, int]:

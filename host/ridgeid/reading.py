@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ridgeid import core, images, scans
+from ridgeid import core, images, samples, scans
 from ridgeid.core import Outcome
 from ridgeid.errors import RidgeidError
 from ridgeid.images import Pixels
@@ -66,4 +66,4 @@ class Reader:
             return str(touch), images.read_image(touch, self.sensor)
         if touch.ndim != 2 or not touch.size:
             raise RidgeidError(f"an image must be a 2-D grey array, not of shape {touch.shape}")
-        return "array", images.grey(touch)
+        return "array", samples.grey(touch, "array")
