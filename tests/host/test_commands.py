@@ -132,6 +132,8 @@ def test_a_negative_with_its_polarity_stated_scores_as_the_original(run, path, t
         ("explain small.png small.png -o absent/why.png", "there is no folder absent"),
         ("delete ann --port loop:// --port loop://", "give it once"),
         ("delete ann --gallery other.db --gallery door.db", "give it once"),
+        ("enroll --gallery door.db --finger dan small.png --finger eve small.png", "give it once"),
+        ("capture . --port loop://", "Missing option '--finger'"),
         ("reindex --gallery door.db --model text.png", "model"),
         ("enrol --gallery door.db .", "did you mean `enroll`?"),
         ("list --gallery .", "is a directory (see `main list --help`)"),

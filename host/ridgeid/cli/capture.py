@@ -12,7 +12,7 @@ from ridgeid.limits import MAX_TOUCHES
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--finger", required=True, metavar="NAME", help="Whose finger it is.")
+@options.finger(required=True, help="Whose finger it is.")
 @click.option("--touches", type=click.IntRange(1, MAX_TOUCHES), default=8, show_default=True)
 @click.option("--keep-poor", is_flag=True, help="Also save frames that are too poor to enrol.")
 @options.port()

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.argument("paths", metavar="[DIR | IMAGE]...", nargs=-1, type=options.PATH)
 @options.gallery(help="A gallery file; it is made if need be.")
 @options.port()
-@click.option("--finger", metavar="NAME", help="Enrol one finger, under this name.")
+@options.finger(help="Enrol one finger, under this name.")
 @click.option(
     "--touches",
     type=click.IntRange(1),

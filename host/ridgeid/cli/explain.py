@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.argument("other", type=options.FILE, required=False)
 @click.option("-o", "--output", type=options.OUTPUT, required=True, help="The picture to write.")
 @options.gallery()
-@click.option("--finger", metavar="NAME", help="Compare with this finger of the gallery.")
+@options.finger(help="Compare with this finger of the gallery.")
 @options.sensor()
 @options.model()
 @options.dpi()

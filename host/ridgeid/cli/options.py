@@ -49,7 +49,7 @@ def _option(name: str, defaults: dict[str, Any], **settings: Any) -> Callable[[C
 
 
 class _Single(click.Option):
-    """Refuses to be repeated. click would keep the last, and so skip a door in silence."""
+    """Refuses to be repeated. click would keep the last, and skip a door or a name in silence."""
 
     def __init__(self, names: list[str], **settings: Any) -> None:
         super().__init__(names, multiple=True, **settings)
@@ -61,7 +61,7 @@ class _Single(click.Option):
     def process_value(self, ctx: click.Context, value: Any) -> Any:
         first, *others = super().process_value(ctx, value) or [None]
         if others:
-            raise click.BadParameter("give it once; only `sync` takes several ports", ctx, self)
+            raise click.BadParameter("give it once, and run the command for each", ctx, self)
         return first
 
 
@@ -75,6 +75,11 @@ def port(**settings: Any) -> Callable[[Command], Command]:
     text = "A device: a serial port, or any pyserial URL."
     defaults = {"cls": _Single, "metavar": "PORT", "help": text}
     return _option("port", defaults, **settings)
+
+
+def finger(**settings: Any) -> Callable[[Command], Command]:
+    """`finger: str | None`."""
+    return click.option("--finger", cls=_Single, metavar="NAME", **settings)
 
 
 def model(**settings: Any) -> Callable[[Command], Command]:
