@@ -16,6 +16,6 @@ target_include_directories(ridgeid_stages INTERFACE src)
 target_link_libraries(ridgeid_stages INTERFACE ridgeid_core)
 
 if(COMMAND ridgeid_bind)
-    ridgeid_bind(ridgeid_core include/ridgeid.h include/ridgeid_flat.h src/ridges.h src/template.h
+    ridgeid_bind(ridgeid_core include/ridgeid.h include/ridgeid_flat.h src/part.h src/ridges.h src/template.h
         src/verify.h)
 endif()

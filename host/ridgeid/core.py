@@ -85,7 +85,7 @@ def merge(views: Sequence[bytes], model: Model) -> bytes:
     """One template from views of one finger."""
     finger, size = ffi.new("uint8_t[]", lib.RID_TEMPLATE_BYTES), ffi.new("size_t *")
     inputs = [native(view) for view in views]
-    extra = max(len(views) - lib.RID_MERGE_VIEWS, 0) * lib.RID_VIEW_BYTES
+    extra = max(sum(map(parts, views)) - lib.RID_MERGE_VIEWS, 0) * lib.RID_VIEW_BYTES
     memory = work(lib.RID_WORK_BYTES + extra)
     checked(lib.rid_merge(finger, size, inputs, len(inputs), model.native, memory))
     return bytes(ffi.buffer(finger, size[0]))

@@ -31,19 +31,22 @@ class RidgeMap:
 
     @property
     def quality(self) -> NDArray[np.uint32]:
-        """Of each block, to 15; 0 is no contact."""
-        return self.blocks >> np.uint32(28)
+        """Of each block, to 14; 0 is no contact."""
+        return np.uint32(2) * (self.blocks & np.uint32(7))
+
+    def waves(self) -> NDArray[np.float64]:
+        """Each block's phase at its centre, normal, and wavenumber a pixel, in radians."""
+        wavenumbers = np.array(list(lib.rid_wavenumbers))[self.blocks >> 3 & 15]
+        steps = np.stack([self.blocks >> 8 & 0xE0, (self.blocks >> 6 & 126) + 1, wavenumbers])
+        return np.asarray(steps * (2 * np.pi / 256), np.float64)
 
     def picture(self) -> NDArray[np.uint8]:
         """Dark ridges, paler where their quality is low, and white where there is no contact."""
         y, x = np.indices(np.multiply(self.blocks.shape, lib.RID_BLOCK))
-        block = self.blocks[y // 8, x // 8].astype(np.int64)
-        phase = (block >> 4 * (y // 4 % 2 * 2 + x // 4 % 2) & 15) / 16
-        normal = (block >> 16 & 127) * (np.pi / 128)
-        across = (x % 4 - 1.5) * np.cos(normal) + (y % 4 - 1.5) * np.sin(normal)
-        phase += across * (lib.RID_LEAST_WAVENUMBER + (block >> 23 & 31)) / 256
-        ink = (1 - np.cos(2 * np.pi * phase)) / 2 * np.sqrt((block >> 28) / lib.RID_BEST_QUALITY)
-        return np.asarray(255 * (1 - ink), np.uint8)
+        phase, normal, wavenumber = self.waves()[:, y // 8, x // 8]
+        phase += wavenumber * ((x % 8 - 3.5) * np.cos(normal) + (y % 8 - 3.5) * np.sin(normal))
+        depth = np.sqrt(self.quality[y // 8, x // 8] / lib.RID_BEST_QUALITY)
+        return np.asarray(255 * (1 - depth * (1 - np.cos(phase)) / 2), np.uint8)
 
     def rings(self, points: NDArray[np.uint32]) -> NDArray[np.int8]:
         """The ring samples round each of these packed points, from which it is described."""

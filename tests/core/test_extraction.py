@@ -32,19 +32,17 @@ def wave_map(degrees, wavenumber):
     return RidgeMap(core.extract(frame.clip(0, 255).astype(np.uint8), DEFAULT_SENSOR))
 
 
-@pytest.mark.parametrize("wavenumber", [0.7, 0.93, 1.2])
+@pytest.mark.parametrize("wavenumber", [0.7, 0.93, 1.2, 1.45])
 @pytest.mark.parametrize("degrees", [0, 33, 90, 150])
 def test_a_wave_gives_its_phase_normal_wavenumber_and_points(degrees, wavenumber):
     found = wave_map(degrees, wavenumber)
-    blocks = found.blocks.astype(int)
-    normal = (blocks >> 16 & 127) * np.pi / 128
+    phase, normal, measured = found.waves()
     assert np.median(np.abs(np.sin(normal - np.radians(degrees)))) < np.radians(4)
-    measured = (lib.RID_LEAST_WAVENUMBER + (blocks >> 23 & 31)) * np.pi / 128
     assert np.median(np.abs(measured - wavenumber)) < 0.06
 
-    y, x = np.indices(blocks.shape) * 8 + 2 - 68  # the first cell of each block
+    y, x = np.indices(phase.shape) * 8 + 4 - 68  # the centre of each block
     sign = np.sign(np.cos(normal - np.radians(degrees)))
-    error = sign * (blocks & 15) * np.pi / 8 - phase_at(x, y, degrees, wavenumber)
+    error = sign * phase - phase_at(x, y, degrees, wavenumber)
     assert np.cos(error)[7:].mean() > 0.95
 
     best = found.points[found.points[:, :2].max(axis=1) > 52]
@@ -69,11 +67,12 @@ def test_a_profile_with_bright_ridges_reads_the_negative_alike():
     assert np.abs(dark.picture().astype(int) - bright.picture()).mean() < 5
 
 
+@pytest.mark.parametrize("sensor", SENSORS.values(), ids=SENSORS)
 @pytest.mark.parametrize("kind", conditions.PATTERNS)
-def test_a_pattern_that_is_no_finger_gives_no_view(kind):
+def test_a_pattern_that_is_no_finger_gives_no_view(kind, sensor):
     rng = np.random.default_rng(0)
-    frames = [conditions.pattern(kind, DEFAULT_SENSOR, rng) for _ in range(10)]
-    outcomes = {core.extract(frame, DEFAULT_SENSOR) for frame in frames}
+    frames = [conditions.pattern(kind, sensor, rng) for _ in range(25)]
+    outcomes = {core.extract(frame, sensor) for frame in frames}
     assert outcomes <= {core.Outcome.NO_FINGER, core.Outcome.POOR_IMAGE}
 
 

@@ -1,11 +1,13 @@
 """Mosaics, comparison and search, with the bundled model."""
 
+import cv2
 import numpy as np
 import pytest
 
 from ridgeid import core
 from ridgeid._native import ffi, lib
 from ridgeid.errors import RidgeidError
+from ridgeid.fields import grain, to_image
 from ridgeid.maps import RidgeMap
 from ridgeid.model import Model
 from ridgeid.sensors import DEFAULT_SENSOR, SENSORS
@@ -69,6 +71,27 @@ def test_a_comparison_finds_the_pose():
     assert np.abs(comparison.pose - [[0, -1, 136], [1, 0, 0]]).max() < 1.5
 
 
+@pytest.mark.parametrize("finger", FINGERS[:4], ids=range(4))
+def test_skin_that_is_dragged_by_two_ridges_still_matches_clearly(finger):
+    frame = finger.touch()
+    y, x = np.indices(frame.shape, np.float32)
+    u, v = x / 96 - 1, y / 96 - 1
+    dragged = cv2.remap(frame, x + 10 * u * v, y + 18 * u * u * u, cv2.INTER_CUBIC, borderValue=255)
+    assert core.compare(view_of(dragged), view_of(frame), MODEL).score > 2 * core.threshold(1)
+
+
+def test_the_same_ridges_score_less_under_another_texture():
+    sensor = SENSORS["96x96"]
+    frame = FINGERS[2].touch(sensor) * 0.6 + 50
+
+    def blotched(seed):
+        blotches = grain(np.random.default_rng(seed), frame.shape, 5)
+        return view_of(to_image(frame + 10 * blotches), sensor)
+
+    same, other = (core.compare(blotched(seed), blotched(0), MODEL).score for seed in (0, 1))
+    assert same > other + 1
+
+
 @pytest.mark.parametrize("name", ["fpc1020", "fpc1011", "96x96"])
 @pytest.mark.parametrize("fingers", [1, 16])
 def test_sixteen_touches_fit_in_a_fingers_flash_and_a_devices_memory(name, fingers):
@@ -108,10 +131,25 @@ def test_damaged_templates_are_refused_or_harmless(templates):
         assert index.search(view).outcome == core.Outcome.NO_MATCH
 
 
+def test_a_part_that_damage_has_misaligned_is_not_read():
+    """A Cortex-M0+ would fault on it."""
+    view = view_of(FINGERS[0].touch())
+    for size in (8, 9, 10):
+        two_parts = view[:3] + b"\2" + size.to_bytes(size, "little") + view[4:]
+        assert lib.rid_part_open(ffi.new("rid_part *"), core.native(two_parts), 1) == (size == 8)
+
+
+def test_fingers_of_many_parts_merge_again():
+    small = SENSORS["96x96"]
+    fingers = [core.merge(views_of(finger, 16, small), MODEL) for finger in FINGERS[:2]] * 8
+    assert sum(map(core.parts, fingers)) > 100
+    assert core.parts(core.merge(fingers, MODEL)) > 1
+
+
 def test_too_little_work_memory_is_a_fault_and_never_an_overrun(templates):
     view, result = view_of(FINGERS[0].touch()), ffi.new("rid_comparison *")
     statuses = set()
-    for size in range(0, 30_000, 250):
+    for size in range(0, 40_000, 250):
         work = ffi.new("uint8_t[]", size), size
         inputs = core.native(view), core.native(templates[0]), MODEL.native
         statuses.add(lib.rid_compare(result, *inputs, work))

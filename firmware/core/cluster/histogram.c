@@ -7,7 +7,8 @@
 
 enum {
     STEPS = 32,            // places from the centre of one bin to that of the next
-    WAVENUMBER_RANGE = 31, // from the least to the greatest that a block can hold
+    LEAST_WAVENUMBER = 24, // at the centre of the first bin
+    WAVENUMBER_RANGE = 31, // from there to that of the last
 };
 
 // Shares a weight between the two nearest bins. Past the last bin lies the first.
@@ -23,11 +24,11 @@ static rid_status count_blocks(uint32_t *counts, rid_feature feature, rid_templa
     rid_map map;
     rid_status status = rid_template_unpack(&map, view, 0, &work);
     for (int i = 0; status == RID_OK && i < map.columns * map.rows; i++) {
-        rid_wave wave = rid_block_wave(map.blocks[i], 0);
+        rid_wave wave = rid_block_wave(map.blocks[i]);
         int32_t place = feature == RID_FEATURE_ORIENTATION
                             ? wave.normal * RID_HISTOGRAM_BINS * STEPS / RID_HALF_TURN
-                            : (wave.wavenumber - RID_LEAST_WAVENUMBER) * (RID_HISTOGRAM_BINS - 1) *
-                                  STEPS / WAVENUMBER_RANGE;
+                            : rid_min(wave.wavenumber - LEAST_WAVENUMBER, WAVENUMBER_RANGE) *
+                                  (RID_HISTOGRAM_BINS - 1) * STEPS / WAVENUMBER_RANGE;
         add(counts, place, wave.quality);
     }
     return status;

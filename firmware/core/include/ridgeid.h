@@ -11,14 +11,14 @@
 #include <stdint.h>
 
 enum {
-    RID_WORK_BYTES = 73728,    // enough for any call, with at most RID_MERGE_VIEWS views
+    RID_WORK_BYTES = 76800,    // enough for any call, but see rid_merge
     RID_VIEW_BYTES = 2304,     // the largest template of one touch
     RID_TEMPLATE_BYTES = 4864, // the largest template of a finger
-    RID_FINGER_BYTES = 5888,   // a finger's template and postings together are never larger
+    RID_FINGER_BYTES = 5760,   // a finger's template and postings together are never larger
     RID_MERGE_VIEWS = 16,
     RID_FINGER_POSTINGS = 192, // the most that one template gives
     RID_WORDS = 4096,          // leaves of the vocabulary tree
-    RID_SHORTLIST = 128,       // the most parts that one search verifies
+    RID_SHORTLIST = 32,        // the most parts that one search glances at
     RID_SCORE_ONE = 256,       // see rid_threshold
     RID_NO_SLOT = 65535,
 };
@@ -114,9 +114,10 @@ uint32_t rid_template_area(rid_template finger);
 rid_status rid_extract(uint8_t *view, size_t *size, const uint8_t *frame, const rid_sensor *sensor,
                        rid_work work);
 
-// Merges templates of one finger, usually views, into a mosaic of at most RID_TEMPLATE_BYTES. Those
-// that overlap no other become parts of their own. Beyond RID_MERGE_VIEWS inputs, it needs
-// RID_VIEW_BYTES more work memory for each. `finger` must not overlap an input.
+// Merges templates of one finger into a mosaic of at most RID_TEMPLATE_BYTES. Those that overlap no
+// other become parts of their own. Views merge best: a finger has lost the detail that places its
+// points. Beyond RID_MERGE_VIEWS parts in all, it needs RID_VIEW_BYTES more work memory for each.
+// `finger` must not overlap an input.
 rid_status rid_merge(uint8_t *finger, size_t *size, const rid_template *views, size_t count,
                      const rid_model *model, rid_work work);
 

@@ -43,8 +43,7 @@ static int32_t near_rigid(int64_t numerator, int64_t determinant, int32_t rigid)
                              LARGEST_STRAIN);
 }
 
-// Least squares, damped towards the best rigid map.
-static void fit(rid_alignment *alignment) {
+void rid_fit_affine(rid_alignment *alignment) {
     moments m = moments_of(&alignment->pairs);
     int32_t turn = rid_atan2(m.vx - m.uy + ((m.turns.y * DIRECTION_WEIGHT) >> 14),
                              m.ux + m.vy + ((m.turns.x * DIRECTION_WEIGHT) >> 14));
@@ -108,58 +107,64 @@ rid_vector rid_unwarp(const rid_alignment *alignment, const rid_affine *inverse,
     return place;
 }
 
-static int first_point_below(const rid_map *map, int32_t y) {
-    int low = 0;
-    for (int high = map->point_count; low < high;) {
-        int middle = (low + high) / 2;
-        if (rid_point_y(map->points[middle]) < y) {
-            low = middle + 1;
-        } else {
-            high = middle;
+// The last point above y, or else the first. Points sort by y, which is their highest field.
+static int last_point_above(const rid_point *points, int count, int32_t y) {
+    rid_point least = rid_point_pack(0, rid_clamp(y, 0, 511), 0, 0);
+    const rid_point *first = points;
+    for (; count > 1; count -= count / 2) {
+        first += first[count / 2] < least ? count / 2 : 0;
+    }
+    return (int)(first - points);
+}
+
+rid_partner rid_find_partner(rid_taken *taken, rid_vector place, int32_t direction,
+                             const rid_point *points, int count) {
+    int32_t x = rid_round(place.x, 8), y = rid_round(place.y, 8), least = PAIR_REACH * PAIR_REACH;
+    int nearest = -1;
+    for (int j = last_point_above(points, count, y - PAIR_REACH + 1);
+         j < count && rid_point_y(points[j]) < y + PAIR_REACH; j++) {
+        int32_t miss_x = rid_point_x(points[j]) - x;
+        if ((uint32_t)(miss_x + PAIR_REACH) >= 2 * PAIR_REACH) {
+            continue;
+        }
+        int32_t miss_y = rid_point_y(points[j]) - y, miss = miss_x * miss_x + miss_y * miss_y;
+        if (miss < least && !(taken->bits[j / 32] >> (j % 32) & 1) &&
+            rid_abs(rid_wrap(rid_point_direction(points[j]) - direction)) <= PAIR_TURN) {
+            least = miss, nearest = j;
         }
     }
-    return low;
+    if (nearest < 0) {
+        return (rid_partner){0, 0};
+    }
+    taken->bits[nearest / 32] |= 1U << (nearest % 32);
+    return (rid_partner){points[nearest], PAIR_REACH * PAIR_REACH - least};
 }
 
 void rid_pair_points(rid_alignment *alignment, const rid_probe *probe, const rid_map *map) {
-    uint32_t taken[RID_PART_POINTS / 32] = {0};
+    rid_taken taken = {{0}};
     rid_pairs *pairs = &alignment->pairs;
-    int count = 0;
+    pairs->count = 0;
     for (int i = 0; i < probe->point_count; i++) {
         rid_point from = probe->points[i];
-        rid_vector place = rid_warp_point(alignment, from);
-        int32_t x = rid_round(place.x, 8), y = rid_round(place.y, 8);
-        int32_t direction = rid_point_direction(from) + alignment->turn,
-                least = PAIR_REACH * PAIR_REACH;
-        int partner = -1;
-        for (int j = first_point_below(map, y - PAIR_REACH + 1);
-             j < map->point_count && rid_point_y(map->points[j]) < y + PAIR_REACH; j++) {
-            int32_t miss_x = rid_point_x(map->points[j]) - x,
-                    miss_y = rid_point_y(map->points[j]) - y;
-            int32_t miss = miss_x * miss_x + miss_y * miss_y;
-            if (miss < least && !(taken[j / 32] >> (j % 32) & 1) &&
-                rid_abs(rid_wrap(rid_point_direction(map->points[j]) - direction)) <= PAIR_TURN) {
-                least = miss, partner = j;
-            }
-        }
-        if (partner >= 0) {
-            taken[partner / 32] |= 1U << (partner % 32);
-            pairs->from[count] = from;
-            pairs->to[count++] = map->points[partner];
+        rid_partner partner = rid_find_partner(&taken, rid_warp_point(alignment, from),
+                                               rid_point_direction(from) + alignment->turn,
+                                               map->points, map->point_count);
+        if (partner.nearness > 0) {
+            pairs->from[pairs->count] = from;
+            pairs->to[pairs->count++] = partner.point;
         }
     }
-    pairs->count = count;
 }
 
 void rid_align(rid_alignment *alignment, const rid_probe *probe, const rid_map *map) {
     alignment->shifts = NULL;
     alignment->columns = probe->map.columns, alignment->rows = probe->map.rows;
-    fit(alignment);
+    rid_fit_affine(alignment);
     for (int round = 0; round < 3; round++) {
         int before = alignment->pairs.count;
         rid_pair_points(alignment, probe, map);
         if (alignment->pairs.count > 0) {
-            fit(alignment);
+            rid_fit_affine(alignment);
         }
         if (alignment->pairs.count <= before) {
             break;

@@ -5,7 +5,8 @@ static int32_t towards(int32_t mean, int32_t value, int32_t share) {
     return mean + rid_round((value - mean) * share, 8);
 }
 
-static void paint_block(rid_patch *patch, const rid_wave cells[4], rid_wave centre, int32_t turn) {
+static void paint_block(rid_patch *patch, const rid_wave cells[4], rid_wave centre, int32_t shade,
+                        int32_t turn) {
     int32_t weight = (centre.quality * centre.quality + 7) / 8;
     int32_t share = 256 * weight / (patch->weight + weight);
     int32_t before = patch->doubled / 2,
@@ -17,8 +18,10 @@ static void paint_block(rid_patch *patch, const rid_wave cells[4], rid_wave cent
         patch->cos[cell] = (int8_t)towards(patch->cos[cell], rid_cos(phase) / 129, share);
         patch->sin[cell] = (int8_t)towards(sign * patch->sin[cell], rid_sin(phase) / 129, share);
     }
-    patch->wavenumber = (uint8_t)towards(patch->wavenumber, 4 * centre.wavenumber, share);
+    patch->wavenumber =
+        (uint8_t)towards(patch->wavenumber, 4 * (centre.wavenumber - rid_wavenumbers[0]), share);
     patch->quality = (uint8_t)towards(patch->quality, 16 * centre.quality, share);
+    patch->shade = (int8_t)towards(patch->shade, shade, share);
     patch->weight = (uint8_t)rid_min(patch->weight + weight, 255);
 }
 
@@ -52,26 +55,28 @@ void rid_canvas_paint(rid_canvas *canvas, const rid_map *view, const rid_alignme
                 continue;
             }
             rid_wave cells[4];
-            rid_wave centre =
-                sample_block(cells, view, rid_unwarp(alignment, &inverse, x, y), &inverse);
+            rid_vector place = rid_unwarp(alignment, &inverse, x, y);
+            rid_wave centre = sample_block(cells, view, place, &inverse);
             if (centre.quality > 0) {
-                paint_block(&canvas->patches[row][column], cells, centre, alignment->turn);
+                paint_block(&canvas->patches[row][column], cells, centre,
+                            rid_map_texture(view, place).shade, alignment->turn);
             }
         }
     }
 }
 
 static rid_block render_block(const rid_patch *patch) {
-    uint8_t phases[4];
+    rid_cells cells = {.shade = patch->shade};
     int32_t agreement = 0; // out of 512
     for (int cell = 0; cell < 4; cell++) {
-        phases[cell] = (uint8_t)rid_round(rid_atan2(patch->sin[cell], patch->cos[cell]), 8);
+        cells.phases[cell] = (uint8_t)rid_round(rid_atan2(patch->sin[cell], patch->cos[cell]), 8);
         agreement += rid_hypot(patch->cos[cell], patch->sin[cell]) + 1;
     }
-    int32_t quality = rid_clamp(rid_round(patch->quality * agreement, 13), 1, RID_BEST_QUALITY);
-    rid_wave wave = {0, patch->doubled / 2, (uint8_t)rid_round(patch->wavenumber, 2),
-                     (uint8_t)quality};
-    return rid_block_pack(wave, phases);
+    int32_t quality = rid_round(patch->quality * agreement, 13) + 1; // packing rounds it down
+    cells.carrier =
+        (rid_wave){0, patch->doubled / 2, (uint8_t)(rid_wavenumbers[0] + patch->wavenumber / 4),
+                   (uint8_t)quality};
+    return rid_block_pack(cells);
 }
 
 rid_window rid_canvas_render(rid_map *map, const rid_canvas *canvas, int32_t least_weight) {

@@ -7,8 +7,9 @@
 typedef struct {
     int8_t cos[4], sin[4]; // of each cell's phase: short where the views disagree
     uint8_t doubled;       // twice the normal
-    uint8_t wavenumber;    // Q2
+    uint8_t wavenumber;    // Q2, above the least
     uint8_t quality;       // Q4
+    int8_t shade;          // Q4
     uint8_t weight;        // of all the views so far; 0 where there is none
 } rid_patch;
 

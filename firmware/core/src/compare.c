@@ -3,7 +3,7 @@
 #include "verify.h"
 #include "work.h"
 
-enum { MATCHES = 128 };
+enum { MATCHES = 128, BEYOND_DOUBT = 15 * RID_SCORE_ONE };
 
 static rid_status fetch(rid_map *map, const void *context, uint16_t slot, uint8_t part,
                         rid_work *work) {
@@ -17,7 +17,7 @@ rid_status rid_trace_compare(rid_comparison *comparison, rid_trace *trace, rid_t
     *comparison = (rid_comparison){.score = RID_NO_SCORE};
     rid_lookup lookup;
     rid_leader leader;
-    rid_verifier verifier = {&lookup, &finger, fetch, NULL, INT32_MAX, trace};
+    rid_verifier verifier = {&lookup, &finger, fetch, NULL, BEYOND_DOUBT, trace};
     rid_status status = rid_lookup_open(&lookup, view, 0, MATCHES, model, &work);
     if (status == RID_OK) {
         status = rid_verify_finger(&leader, &lookup, postings, count, &verifier, work);

@@ -11,6 +11,15 @@
 #define RID_DSP 0
 #endif
 
+// Holds a value to -128 to 127. The compiler misses the instruction for it in unrolled loops.
+static inline int32_t rid_to_byte(int32_t value) {
+#if RID_DSP
+    return (int32_t)__builtin_arm_ssat(value, 8);
+#else
+    return rid_clamp(value, INT8_MIN, INT8_MAX);
+#endif
+}
+
 enum { RID_BATCH = 4 }; // vectors that share one pass over the weights
 
 // Where element i of a 16-bit vector goes, if it is to be multiplied with bytes. The DSP path

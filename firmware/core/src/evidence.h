@@ -27,9 +27,9 @@ typedef struct {
     rid_point_evidence points;
 } rid_outline;
 
-// From the probe's cells, in three grades of quality.
+// From the probe's blocks, in three grades of quality.
 typedef struct {
-    int16_t cells[3], error[3], clashes[3];
+    int16_t blocks[3], error[3], clashes[3];
     int16_t vortices[3]; // where the phase difference winds: a point that only one side has
     int16_t confirmed, confirmed_quality, refuted,
         refuted_quality;                // points, by the ridges round them
@@ -37,27 +37,36 @@ typedef struct {
     int16_t curved_agreement;
 } rid_detail;
 
+// Correlations, each as it is and weighed by the number of blocks behind it.
+typedef struct {
+    int16_t shade, shade_weight, quality, quality_weight;
+} rid_texture_evidence;
+
 typedef struct {
     rid_outline rigid, relaxed;
     rid_detail detail;
+    rid_texture_evidence texture;
 } rid_evidence;
 
-enum { RID_OUTLINE = 32, RID_EVIDENCE = 84 };
-
-// `step` is 1 for every block, or 2 for one in four. Each gives RID_OK or RID_NO_MEMORY. Detail
-// needs a relaxed alignment.
-rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, int step, const rid_alignment *alignment,
-                            const rid_probe *probe, const rid_map *map, rid_work work);
-void rid_weigh_points(rid_point_evidence *evidence, const rid_alignment *alignment,
-                      const rid_probe *probe, const rid_map *map);
-rid_status rid_weigh_detail(rid_detail *detail, const rid_alignment *alignment,
-                            const rid_probe *probe, const rid_map *map, rid_work work);
+enum { RID_OUTLINE = 32, RID_EVIDENCE = 88 };
 
 // The probe against the map at one place: their difference of phase, along the probe's normal.
 typedef struct {
     int8_t difference;
     uint8_t normal, weight, unused;
 } rid_overlay;
+
+// Leaves an overlay for each block that it reads: with a `step` of 1 all, and with 2 one in four.
+void rid_weigh_ridges(rid_ridge_evidence *evidence, rid_overlay *overlays, int step,
+                      const rid_alignment *alignment, const rid_probe *probe, const rid_map *map);
+void rid_weigh_points(rid_point_evidence *evidence, const rid_alignment *alignment,
+                      const rid_probe *probe, const rid_map *map);
+// These two are of a relaxed alignment, from the overlays of all blocks.
+void rid_weigh_detail(rid_detail *detail, const rid_overlay *overlays,
+                      const rid_alignment *alignment, const rid_probe *probe);
+
+void rid_weigh_texture(rid_texture_evidence *evidence, const rid_overlay *overlays,
+                       const rid_alignment *alignment, const rid_probe *probe, const rid_map *map);
 
 static inline rid_overlay rid_overlay_of(rid_wave own, rid_wave other, int32_t turn) {
     return (rid_overlay){(int8_t)(own.phase - rid_phase_along(other, own.normal + turn)),

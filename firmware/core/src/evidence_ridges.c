@@ -1,6 +1,5 @@
 // Evidence from the blocks. For one finger, the difference of phase is smooth.
 #include "evidence.h"
-#include "work.h"
 
 enum { BAD_BEND = 12, BREAK = 56, PRIOR = 32 /* weight that draws a mean of few blocks to 0 */ };
 
@@ -32,7 +31,7 @@ static sums lay_over(rid_overlay *overlay, int step, const rid_alignment *alignm
     sums s = {0};
     const rid_affine *affine = &alignment->affine;
     for (int row = 0; row < probe->map.rows; row += step) {
-        rid_vector place = rid_affine_apply(affine, 4 * 256, (row * RID_BLOCK + 4) * 256);
+        rid_vector place = rid_affine_block(affine, 0, row);
         for (int column = 0; column < probe->map.columns; column += step, overlay++) {
             int i = row * probe->map.columns + column;
             rid_shift shift = alignment->shifts != NULL ? alignment->shifts[i] : (rid_shift){0, 0};
@@ -41,8 +40,7 @@ static sums lay_over(rid_overlay *overlay, int step, const rid_alignment *alignm
             if (overlay->weight > 0) {
                 add_block(&s, probe->centres[i], other, *overlay, alignment->turn);
             }
-            place.x += step * affine->a / 2,
-                place.y += step * affine->c / 2; // a block, from Q12 to Q8
+            place = rid_affine_step(affine, place, step);
         }
     }
     return s;
@@ -85,14 +83,10 @@ static int32_t wavenumber_correlation(const sums *s, int32_t blocks) {
     return product * 256 / (rid_sqrt((uint32_t)own) * rid_sqrt((uint32_t)other));
 }
 
-rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, int step, const rid_alignment *alignment,
-                            const rid_probe *probe, const rid_map *map, rid_work work) {
+void rid_weigh_ridges(rid_ridge_evidence *evidence, rid_overlay *overlays, int step,
+                      const rid_alignment *alignment, const rid_probe *probe, const rid_map *map) {
     int columns = (probe->map.columns + step - 1) / step,
         rows = (probe->map.rows + step - 1) / step;
-    rid_overlay *overlays = RID_TAKE(&work, rid_overlay, columns * rows);
-    if (overlays == NULL) {
-        return RID_NO_MEMORY;
-    }
     sums s = lay_over(overlays, step, alignment, probe, map);
     smoothness near = smoothness_at(overlays, columns, rows, 1);
     smoothness far = smoothness_at(overlays, columns, rows, 4 - step);
@@ -118,5 +112,4 @@ rid_status rid_weigh_ridges(rid_ridge_evidence *evidence, int step, const rid_al
         .far_agreement = (int16_t)(far.agreement / (32 * far.weight)),
         .far_breaks = rid_root_scale(far.breaks),
     };
-    return RID_OK;
 }

@@ -36,6 +36,6 @@ rid_status rid_extract(uint8_t *view, size_t *size, const uint8_t *frame, const 
     if (!rid_informative(&map)) {
         return RID_POOR_IMAGE;
     }
-    *size = rid_template_append(view, rid_template_begin(view), &map);
+    *size = rid_template_append(view, rid_template_begin(view), &map, RID_FINE);
     return RID_OK;
 }

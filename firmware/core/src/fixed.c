@@ -50,7 +50,8 @@ int32_t rid_log2(uint32_t value) {
 
 void rid_sort(uint64_t *keys, size_t count) {
     static const uint16_t gaps[] = {701, 301, 132, 57, 23, 10, 4, 1}; // Shell sort, Ciura's gaps
-    for (size_t pass = 0; pass < sizeof gaps / sizeof *gaps; pass++) {
+    const size_t passes = sizeof gaps / sizeof *gaps;
+    for (size_t pass = count < 10 ? passes - 1 : 0; pass < passes; pass++) {
         size_t gap = gaps[pass];
         for (size_t i = gap; i < count; i++) {
             uint64_t key = keys[i];

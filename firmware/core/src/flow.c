@@ -50,19 +50,14 @@ static void measure_tensors(const tensors *cells, const rid_image *image) {
         cells->y[i] >>= 5;
         cells->energy[i] = xx + yy;
     }
-    rid_smooth(cells->x, cells->columns, cells->rows, 3);
-    rid_smooth(cells->y, cells->columns, cells->rows, 3);
-    rid_smooth(cells->energy, cells->columns, cells->rows, 3);
+    rid_smooth(cells->x, cells->columns, cells->rows, 2);
+    rid_smooth(cells->y, cells->columns, cells->rows, 2);
+    rid_smooth(cells->energy, cells->columns, cells->rows, 2);
 }
 
 // The tensors of a wider neighbourhood, for each 2x2 cells.
 static void widen(int32_t *wide, const int32_t *plane, int columns, int rows) {
-    for (int y = 0, i = 0; y < rows; y += 2) {
-        for (int x = 0; x < columns; x += 2, i++) {
-            const int32_t *cell = plane + y * columns + x;
-            wide[i] = (cell[0] + cell[1] + cell[columns] + cell[columns + 1]) >> 2;
-        }
-    }
+    rid_halve(wide, plane, columns, rows);
     rid_smooth(wide, columns / 2, rows / 2, 4);
 }
 

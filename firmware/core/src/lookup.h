@@ -1,12 +1,12 @@
-// Finds the postings nearest to a probe's points, and the poses on which they agree.
+// Finds the postings nearest to a probe's points.
 #ifndef RID_LOOKUP_H
 #define RID_LOOKUP_H
 
 #include "describe.h"
 #include "probe.h"
 
-// Sorts by finger and part, then by distance. From the lowest bit: the posting's point without its
-// quality (26 bits), the probe's point (5), the distance (8), the part (5) and the slot (16).
+// Those of one part lie together, nearest first. From the lowest bit: the posting's point without
+// its quality (26 bits), the probe's point (5), the distance (8), the part (5) and the slot (16).
 typedef uint64_t rid_match;
 
 static inline rid_point rid_match_point(rid_match match) {
@@ -22,25 +22,22 @@ static inline uint32_t rid_match_group(rid_match match) {
     return (uint32_t)(match >> 39);
 }
 
-enum {
-    RID_FARTHEST = 80,      // a distance; beyond it a posting is no match
-    RID_SEARCH_POINTS = 24, // the most that are looked up
-};
-
 typedef struct {
     const rid_model *model;
     rid_probe probe;
-    int looked_up; // of the probe's points
+    int points;    // the probe's best, which may be looked up
+    int looked_up; // of those
     int nearest;   // matches kept for each
     int count;
     rid_match *matches;
+    uint8_t cut_offs[RID_PROBE_POINTS]; // of each point: a distance at which a match says little
 } rid_lookup;
 
-// Opens the probe, and makes room for this many matches in all.
+// Opens the probe, and makes room for this many matches in all, or more if it is large.
 rid_status rid_lookup_open(rid_lookup *lookup, rid_template view, uint32_t part, int matches,
                            const rid_model *model, rid_work *work);
 
-// Looks up the points before `end`, a multiple of RID_BATCH, that have not been yet.
+// Looks up the points before `end`, a multiple of RID_BATCH or all, that have not been yet.
 rid_status rid_look_up(rid_lookup *lookup, int end, const rid_gallery *gallery, rid_work work);
 
 // Compares every point with every posting. Their slots must be alike.

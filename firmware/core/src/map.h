@@ -12,8 +12,8 @@ enum {
     RID_VIEW_BLOCKS = 480, // the largest frame
     RID_VIEW_POINTS = 48,
     RID_PART_POINTS = 160,
-    RID_BEST_QUALITY = 15,
-    RID_LEAST_WAVENUMBER = 24,
+    RID_BEST_QUALITY = 14,
+    RID_WAVENUMBERS = 16,
 };
 
 // The ridges at one place. The phase grows along the normal, so turning the normal round negates
@@ -25,8 +25,10 @@ typedef struct {
     uint8_t quality;    // 0 where there is no contact, and then the rest means nothing
 } rid_wave;
 
-// From the lowest bit: the phases of four cells (4 bits each, row by row), the normal (7), the
-// wavenumber (5) and the quality (4).
+// The lower half is a plane wave. From the lowest bit: half of the quality (3 bits), the
+// wavenumber's place in rid_wavenumbers (4), half of the normal (6) and the phase at the centre
+// (3). Then come the shade (4), and the detail: how far each cell's phase lies from the wave (3
+// bits each, row by row).
 typedef uint32_t rid_block;
 
 // From the lowest bit: the quality (6 bits), the direction (8), x (9) and y (9). The direction is
@@ -44,6 +46,14 @@ typedef struct {
     int left, top, columns, rows; // blocks
 } rid_window;
 
+// What lies between the blocks' waves, in Q4.
+typedef struct {
+    int32_t shade, quality;
+} rid_texture;
+
+// Bilinear between the blocks in contact round a place, in Q8 pixels. All 0 if there are none.
+rid_texture rid_map_texture(const rid_map *map, rid_vector place);
+
 // The blocks in contact, and the sum of their qualities.
 int32_t rid_map_contact(const rid_map *map);
 int32_t rid_map_quality(const rid_map *map);
@@ -51,24 +61,34 @@ int32_t rid_map_quality(const rid_map *map);
 // Keeps only a window of the map, in place.
 void rid_map_crop(rid_map *map, rid_window window);
 
+extern const uint8_t rid_wavenumbers[RID_WAVENUMBERS];
+extern const int8_t rid_details[8];
+
+// A block before it is packed.
+typedef struct {
+    rid_wave carrier; // its normal and wavenumber are rounded down, and its phase means nothing
+    uint8_t phases[4];
+    int8_t shade; // Q4; see rid_image
+} rid_cells;
+
+rid_block rid_block_pack(rid_cells cells);
+
 static inline int32_t rid_block_quality(rid_block block) {
-    return (int32_t)(block >> 28);
+    return 2 * (block & 7);
 }
 
-static inline rid_wave rid_block_wave(rid_block block, int cell) {
-    return (rid_wave){(uint8_t)((block >> (4 * cell)) << 4), (block >> 16) & 127,
-                      (uint8_t)(RID_LEAST_WAVENUMBER + ((block >> 23) & 31)),
-                      (uint8_t)(block >> 28)};
+static inline rid_wave rid_block_wave(rid_block block) {
+    return (rid_wave){(block >> 8) & 0xE0, ((block >> 6) & 126) + 1,
+                      rid_wavenumbers[(block >> 3) & 15], (uint8_t)rid_block_quality(block)};
 }
 
-// `wave` gives all but the phases.
-static inline rid_block rid_block_pack(rid_wave wave, const uint8_t phases[4]) {
-    uint32_t wavenumber = (uint32_t)rid_clamp(wave.wavenumber - RID_LEAST_WAVENUMBER, 0, 31);
-    rid_block block = (uint32_t)wave.normal << 16 | wavenumber << 23 | (uint32_t)wave.quality << 28;
-    for (int cell = 0; cell < 4; cell++) {
-        block |= (uint32_t)(rid_round(phases[cell], 4) & 15) << (4 * cell);
-    }
-    return wave.quality > 0 ? block : 0;
+// From -7 to 7.
+static inline int32_t rid_block_shade(rid_block block) {
+    return (int32_t)(block << 12) >> 28;
+}
+
+static inline int32_t rid_block_detail(rid_block block, int cell) {
+    return rid_details[block >> (20 + 3 * cell) & 7];
 }
 
 static inline int32_t rid_point_quality(rid_point point) {
@@ -109,20 +129,22 @@ static inline int32_t rid_phase_step(rid_wave wave, int32_t x, int32_t y) {
     return rid_round(across * wave.wavenumber, 14);
 }
 
-// The wave at the centre of a cell, which must be on the map.
-static inline rid_wave rid_map_cell(const rid_map *map, int x, int y) {
-    return rid_block_wave(map->blocks[(y >> 1) * map->columns + (x >> 1)], (y & 1) * 2 + (x & 1));
-}
-
-// The wave at any place, in Q8 pixels: the nearest cell's, continued as a plane wave.
+// The wave at any place, in Q8 pixels.
 static inline rid_wave rid_map_sample(const rid_map *map, int32_t x, int32_t y) {
     if ((uint32_t)(x >> 11) >= (uint32_t)map->columns ||
         (uint32_t)(y >> 11) >= (uint32_t)map->rows) {
         return (rid_wave){0, 0, 0, 0};
     }
-    rid_wave wave = rid_map_cell(map, x >> 10, y >> 10);
-    wave.phase = (uint8_t)(wave.phase + rid_phase_step(wave, (x & 1023) - 512, (y & 1023) - 512));
+    rid_block block = map->blocks[(y >> 11) * map->columns + (x >> 11)];
+    rid_wave wave = rid_block_wave(block);
+    wave.phase = (uint8_t)(wave.phase + rid_phase_step(wave, (x & 2047) - 1024, (y & 2047) - 1024) +
+                           rid_block_detail(block, (y >> 9 & 2) | (x >> 10 & 1)));
     return wave;
+}
+
+// The wave at the centre of a cell.
+static inline rid_wave rid_map_cell(const rid_map *map, int x, int y) {
+    return rid_map_sample(map, x * 1024 + 512, y * 1024 + 512);
 }
 
 #endif

@@ -11,11 +11,11 @@
 enum {
     MATCHES = 128,
     SURE_LINK = 9 * RID_SCORE_ONE, // joins at once; a weaker one waits until it is the best left
-    WEAKEST_LINK = 9 * RID_SCORE_ONE / 2,
-    LINK_PASSES = 6,
-    BLOCKS_A_POINT = 10, // real ridges have one in 14; any more are noise
-    SMALLEST_CROP = 180, // blocks, of a view that fills spare room
-    SMALLEST_PART = 256, // bytes
+    WEAKEST_LINK = 11 * RID_SCORE_ONE / 2,
+    BLOCKS_A_POINT = 10,      // real ridges have one in 14; any more are noise
+    SMALLEST_CROP = 100,      // blocks, of a view that fills spare room
+    WEAKEST_SPARE_POINT = 16, // a quality; a point costs as much as seven blocks
+    SMALLEST_PART = 256,      // bytes
 };
 
 // One part of one input.
@@ -27,7 +27,7 @@ typedef struct {
     int16_t tried;  // the size of the mosaic, in pieces, when it was last tried against it
     int32_t quality;
     int32_t score; // of that try
-    int32_t news;  // the part of its quality that the mosaic then did not render
+    int32_t news;  // Q8: the part of its quality that the mosaic then did not render
 } piece;
 
 typedef struct {
@@ -124,13 +124,13 @@ static rid_status try_piece(merger *m, piece *p, int32_t least, rid_work work) {
     }
     p->tried = (int16_t)m->members, p->score = leader.score;
     p->news = p->quality * (256 - leader.overlap * rid_max(leader.agreement, 0) / 256);
-    if (leader.score < least) {
+    if (leader.score < least || leader.pairs.count == 0) {
         return RID_OK;
     }
-    rid_alignment alignment;
-    rid_candidate_pairs(&alignment.pairs, leader.candidate, &lookup);
+    rid_alignment alignment = {.pairs = leader.pairs};
     rid_align(&alignment, &lookup.probe, &m->map);
-    status = rid_relax(&alignment, LINK_PASSES, &lookup.probe, &m->map, &work);
+    status = rid_relax(&alignment, leader.start, &lookup.probe, &m->map, &work);
+    status = status == RID_OK ? rid_level_off(&alignment, &lookup.probe, &m->map, work) : status;
     return status == RID_OK ? join(m, p, &lookup.probe.map, &alignment, work) : status;
 }
 
@@ -158,7 +158,7 @@ static int32_t bytes_left(const merger *m) {
 }
 
 static bool fits(const merger *m, const rid_map *map, int32_t allowance) {
-    size_t size = rid_part_size(map);
+    size_t size = rid_part_size(map, RID_COARSE);
     return (int32_t)(size + (size_t)map->point_count * sizeof(rid_posting)) <= allowance &&
            m->size + size <= RID_TEMPLATE_BYTES &&
            m->points + map->point_count <= RID_FINGER_POSTINGS &&
@@ -166,7 +166,7 @@ static bool fits(const merger *m, const rid_map *map, int32_t allowance) {
 }
 
 static void keep(merger *m, const rid_map *map) {
-    m->size = rid_template_append(m->finger, m->size, map);
+    m->size = rid_template_append(m->finger, m->size, map, RID_COARSE);
     m->points += map->point_count;
 }
 
@@ -194,12 +194,14 @@ static rid_status keep_mosaic(merger *m, int32_t allowance, rid_work work) {
     return RID_OK;
 }
 
-// Tries the members against their finished mosaic, to learn how well it renders each.
+// Tries the members against their finished mosaic, to learn how well it renders each. A pair is not
+// worth the time: there is room for both.
 static rid_status review_members(merger *m, rid_work work) {
     rid_status status = RID_OK;
     for (piece *p = m->pieces; status == RID_OK && p < m->pieces + m->count; p++) {
         if (p->mosaic == m->mosaic && p->linkable && m->members > 1) {
-            status = try_piece(m, p, INT32_MAX, work);
+            p->news = p->quality * 256;
+            status = m->members > 2 ? try_piece(m, p, INT32_MAX, work) : RID_OK;
         }
     }
     return status;
@@ -213,6 +215,15 @@ static piece *most_news(const merger *m) {
     return best;
 }
 
+static void drop_weak_points(rid_map *view) {
+    int kept = 0;
+    for (int i = 0; i < view->point_count; i++) {
+        view->points[kept] = view->points[i];
+        kept += rid_point_quality(view->points[i]) >= WEAKEST_SPARE_POINT;
+    }
+    view->point_count = kept;
+}
+
 // Spends what is left on the views that the mosaics render worst: skin stretched another way.
 static rid_status keep_views(merger *m, rid_work work) {
     for (piece *p = most_news(m); p != NULL; p->news = 0, p = most_news(m)) {
@@ -222,6 +233,7 @@ static rid_status keep_views(merger *m, rid_work work) {
         if (status != RID_OK) {
             return status;
         }
+        drop_weak_points(&view);
         while (!fits(m, &view, bytes_left(m)) && view.columns * view.rows > SMALLEST_CROP) {
             int tall = view.rows > view.columns, wide = !tall;
             rid_map_crop(&view,

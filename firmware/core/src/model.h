@@ -7,7 +7,7 @@
 
 enum {
     RID_MODEL_MAGIC = 0x4D646972, // "ridM"
-    RID_MODEL_VERSION = 1,
+    RID_MODEL_VERSION = 2,
     RID_HIDDEN = 96,
     RID_DIMENSIONS = 64,
     RID_BRANCHES = 64,

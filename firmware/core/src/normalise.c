@@ -10,7 +10,8 @@ enum {
     LOWEST_DPI = 250,
     HIGHEST_DPI = 800, // three taps would alias beyond this
     SMALLEST_SIDE = 16,
-    CONTACT_PERCENT = 13,   // of the contrast; 25 erases hard presses
+    CONTACT_PERCENT = 13, // of the contrast; 25 erases hard presses
+    SHADE_GAIN = 450,
     CONTACT_FLOOR = 4 * 16, // Q4 grey levels
 };
 
@@ -71,7 +72,7 @@ static uint8_t *cell_at(const rid_image *image, int column, int row) {
     return (uint8_t *)image->pixels + RID_CELL * (row * image->stride + column);
 }
 
-// Fills the local mean in grey levels, and the local RMS about it in Q4.
+// Fills the local mean, and the local RMS about it. Both are Q4 grey levels.
 static void measure_cells(int32_t *means, int32_t *rms, const rid_image *image) {
     int columns = image->width / RID_CELL, rows = image->height / RID_CELL;
     for (int y = 0, i = 0; y < rows; y++) {
@@ -82,8 +83,8 @@ static void measure_cells(int32_t *means, int32_t *rms, const rid_image *image) 
     rid_smooth(means, columns, rows, 1);
     for (int y = 0, i = 0; y < rows; y++) {
         for (int x = 0; x < columns; x++, i++) {
-            means[i] = rid_round(means[i], 4);
-            rms[i] = 16 * rid_cell_energy(cell_at(image, x, y), image->stride, means[i]);
+            rms[i] =
+                16 * rid_cell_energy(cell_at(image, x, y), image->stride, rid_round(means[i], 4));
         }
     }
     rid_smooth(rms, columns, rows, 2);
@@ -111,9 +112,29 @@ static void stretch_cell(uint8_t *corner, int stride, int32_t mean, int32_t gain
     for (int y = 0; y < RID_CELL; y++, corner += stride) {
 #pragma GCC unroll 4
         for (int x = 0; x < RID_CELL; x++) {
-            corner[x] = (uint8_t)rid_clamp((corner[x] * gain + offset) >> 8, -128, 127);
+            corner[x] = (uint8_t)rid_to_byte((corner[x] * gain + offset) >> 8);
         }
     }
+}
+
+static rid_status find_shades(const rid_image *image, const int32_t *means, const int32_t *rms,
+                              rid_work work) {
+    int columns = image->width / RID_CELL, rows = image->height / RID_CELL,
+        blocks = columns * rows / 4;
+    int32_t *own = RID_TAKE(&work, int32_t, blocks), *around = RID_TAKE(&work, int32_t, blocks);
+    int32_t *contrasts = RID_TAKE(&work, int32_t, blocks);
+    if (contrasts == NULL) {
+        return RID_NO_MEMORY;
+    }
+    rid_halve(own, means, columns, rows), rid_halve(contrasts, rms, columns, rows);
+    memcpy(around, own, (size_t)blocks * sizeof *own);
+    rid_smooth(around, columns / 2, rows / 2, 1);
+    for (int i = 0; i < blocks; i++) {
+        int32_t shade =
+            (own[i] - around[i]) * SHADE_GAIN / (contrasts[i] + image->contrast / 20 + 1);
+        image->shades[i] = (int8_t)rid_to_byte(shade);
+    }
+    return RID_OK;
 }
 
 static rid_status even_out(rid_image *image, rid_work work) {
@@ -130,14 +151,15 @@ static rid_status even_out(rid_image *image, rid_work work) {
     for (int y = 0, i = 0; y < rows; y++) {
         for (int x = 0; x < columns; x++, i++) {
             int32_t gain = RID_IMAGE_RMS * 16 * 256 / (rms[i] + image->contrast / 20 + 1);
-            stretch_cell(cell_at(image, x, y), image->stride, means[i], gain);
+            int32_t mean = rid_round(means[i], 4);
+            stretch_cell(cell_at(image, x, y), image->stride, mean, gain);
             image->contact[i] = rms[i] >= least;
             touched += image->contact[i];
-            grey += image->contact[i] * means[i];
+            grey += image->contact[i] * mean;
         }
     }
     image->level = grey / rid_max(touched, 1);
-    return RID_OK;
+    return find_shades(image, means, rms, work);
 }
 
 rid_status rid_normalise(rid_image *image, const uint8_t *frame, const rid_sensor *sensor,
@@ -151,8 +173,9 @@ rid_status rid_normalise(rid_image *image, const uint8_t *frame, const rid_senso
     image->stride = image->width + 2 * RID_MARGIN;
     size_t size = (size_t)image->stride * (size_t)(image->height + 2 * RID_MARGIN);
     int8_t *padded = RID_TAKE(work, int8_t, size);
-    image->contact =
-        RID_TAKE(work, uint8_t, (size_t)image->width / RID_CELL * (size_t)image->height / RID_CELL);
+    int cells = image->width / RID_CELL * (image->height / RID_CELL);
+    image->shades = RID_TAKE(work, int8_t, cells / 4);
+    image->contact = RID_TAKE(work, uint8_t, cells);
     if (image->contact == NULL) {
         return RID_NO_MEMORY;
     }

@@ -16,6 +16,9 @@ typedef struct {
     int stride;
     int8_t *pixels;   // the first inside the margin; ridges are negative
     uint8_t *contact; // for each cell, 1 or 0
+    // For each block, how much lighter it is than those round it: thin ridges, pores and creases
+    // stay where they are from touch to touch. About 55 is a standard deviation.
+    int8_t *shades;
     int32_t contrast; // Q4 grey levels: the RMS that a tenth of the cells exceed
     int32_t level;    // the mean grey of the cells in contact, as if ridges were dark
 } rid_image;

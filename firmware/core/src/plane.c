@@ -21,3 +21,12 @@ void rid_smooth(int32_t *plane, int columns, int rows, int passes) {
         }
     }
 }
+
+void rid_halve(int32_t *half, const int32_t *plane, int columns, int rows) {
+    for (int y = 0; y < rows; y += 2) {
+        for (int x = 0; x < columns; x += 2) {
+            const int32_t *corner = plane + y * columns + x;
+            *half++ = (corner[0] + corner[1] + corner[columns] + corner[columns + 1]) >> 2;
+        }
+    }
+}

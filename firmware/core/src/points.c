@@ -5,10 +5,10 @@
 #include "work.h"
 
 enum {
-    CANDIDATES_A_POINT = 3, // bounds the work on a frame of noise
+    CANDIDATES_A_POINT = 4, // bounds the work on a frame of noise
     SHARPEST_BEND = 56,     // 79 degrees: beyond it, the sign of a phase is a guess
     CROWDING_REACH = 14,    // pixels
-    LEAST_QUALITY = 6,
+    LEAST_QUALITY = 9,
 };
 
 // One side of the walk round four cells: the change of phase, and the part of it that the carrier
@@ -17,16 +17,32 @@ typedef struct {
     int32_t change, surplus;
 } side;
 
-// A cell's phase and the carrier's step to the next cell, both along a given normal.
+// A cell's phase, and the carrier's step to the next cell in Q14.
 typedef struct {
-    int32_t phase, step_x, step_y;
+    int32_t step_x, step_y;
+    uint8_t phase, normal, quality;
 } corner;
 
-static inline corner corner_of(rid_wave wave, int32_t normal) {
-    int32_t sign = rid_opposed(wave.normal, normal) ? -1 : 1;
-    int32_t wavenumber = sign * wave.wavenumber * RID_CELL;
-    return (corner){sign * wave.phase, wavenumber * rid_cos(wave.normal),
-                    wavenumber * rid_sin(wave.normal)};
+static inline corner along(corner c, int32_t normal) {
+    if (rid_opposed(c.normal, normal)) {
+        c.step_x = -c.step_x, c.step_y = -c.step_y, c.phase = (uint8_t)-c.phase;
+    }
+    return c;
+}
+
+// The upper or the lower cells of a row of blocks.
+static void read_corners(corner *corners, const rid_map *map, int y) {
+    const rid_block *blocks = map->blocks + y / 2 * map->columns;
+    for (int column = 0; column < map->columns; column++, corners += 2) {
+        rid_wave wave = rid_block_wave(blocks[column]);
+        int32_t step_x = RID_CELL * wave.wavenumber * rid_cos(wave.normal);
+        int32_t step_y = RID_CELL * wave.wavenumber * rid_sin(wave.normal);
+        for (int x = 0; x < 2; x++) {
+            int32_t phase = wave.phase + rid_block_detail(blocks[column], y % 2 * 2 + x) +
+                            rid_round((x ? step_x : -step_x) + (y % 2 ? step_y : -step_y), 15);
+            corners[x] = (corner){step_x, step_y, (uint8_t)phase, wave.normal, wave.quality};
+        }
+    }
 }
 
 // Two walks that share a side must agree on it, even if their normals oppose. So the carrier is
@@ -50,12 +66,11 @@ static int32_t mean_normal(const rid_map *map, int32_t x, int32_t y, int32_t nea
 }
 
 // The point between cell (x, y) and the three after it, or 0.
-static inline rid_point walk_round(const rid_map *map, int x, int y) {
-    rid_wave waves[4] = {rid_map_cell(map, x, y), rid_map_cell(map, x + 1, y),
-                         rid_map_cell(map, x, y + 1), rid_map_cell(map, x + 1, y + 1)};
-    int32_t normal = waves[0].normal;
-    corner a = corner_of(waves[0], normal), b = corner_of(waves[1], normal);
-    corner c = corner_of(waves[2], normal), d = corner_of(waves[3], normal);
+static inline rid_point walk_round(const rid_map *map, int x, int y, const corner *upper,
+                                   const corner *lower) {
+    int32_t normal = upper->normal;
+    corner a = upper[0], b = along(upper[1], normal), c = along(lower[0], normal),
+           d = along(lower[1], normal);
     side top = side_of(b.phase - a.phase, a.step_x + b.step_x);
     side bottom = side_of(d.phase - c.phase, c.step_x + d.step_x);
     side left = side_of(c.phase - a.phase, a.step_y + c.step_y);
@@ -64,8 +79,10 @@ static inline rid_point walk_round(const rid_map *map, int x, int y) {
     if (rid_abs(winding) != 1) {
         return 0;
     }
-    for (int i = 0; i < 4; i++) {
-        if (waves[i].quality == 0 || rid_abs(rid_bend(waves[i].normal, normal)) > SHARPEST_BEND) {
+    const corner *others[3] = {upper + 1, lower, lower + 1};
+    for (int i = 0; i < 3; i++) {
+        if (others[i]->quality == 0 ||
+            rid_abs(rid_bend(others[i]->normal, normal)) > SHARPEST_BEND) {
             return 0;
         }
     }
@@ -82,13 +99,16 @@ static inline rid_point walk_round(const rid_map *map, int x, int y) {
     return quality >= LEAST_QUALITY ? point | (uint32_t)quality : 0;
 }
 
-static int find_candidates(rid_point *found, int most, const rid_map *map) {
-    int count = 0;
+// `corners` has room for two rows of cells.
+static int find_candidates(rid_point *found, int most, const rid_map *map, corner *corners) {
+    int count = 0, width = 2 * map->columns;
+    read_corners(corners, map, 0);
     for (int y = 0; y < 2 * map->rows - 1; y++) {
-        const rid_block *row = map->blocks + y / 2 * map->columns;
-        for (int x = 0; x < 2 * map->columns - 1 && count < most; x++) {
-            if (row[x / 2] != 0) {
-                found[count] = walk_round(map, x, y);
+        corner *upper = corners + y % 2 * width, *lower = corners + (1 - y % 2) * width;
+        read_corners(lower, map, y + 1);
+        for (int x = 0; x < width - 1 && count < most; x++) {
+            if (upper[x].quality != 0) {
+                found[count] = walk_round(map, x, y, upper + x, lower + x);
                 count += found[count] != 0;
             }
         }
@@ -114,11 +134,12 @@ static int32_t crowding(const rid_point *found, int count, int i) {
 
 rid_status rid_find_points(rid_map *map, int most, rid_work work) {
     rid_point *found = RID_TAKE(&work, rid_point, CANDIDATES_A_POINT * most);
+    corner *corners = RID_TAKE(&work, corner, 4 * map->columns);
     uint64_t *ranked = RID_TAKE(&work, uint64_t, CANDIDATES_A_POINT *most);
     if (ranked == NULL) {
         return RID_NO_MEMORY;
     }
-    int count = find_candidates(found, CANDIDATES_A_POINT * most, map);
+    int count = find_candidates(found, CANDIDATES_A_POINT * most, map, corners);
     for (int i = 0; i < count; i++) {
         int32_t quality =
             rid_point_quality(found[i]) * 256 / (256 + crowding(found, count, i) * 3 / 10);

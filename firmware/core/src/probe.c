@@ -8,13 +8,12 @@ enum { CROP_SIDE = 21 };
 _Static_assert(CROP_SIDE *CROP_SIDE <= RID_VIEW_BLOCKS, "a crop must be as small as a view");
 
 static rid_wave centre_of(rid_block block) {
-    rid_wave wave = rid_block_wave(block, 0);
-    int32_t step_x = rid_phase_step(wave, 2 * 256, 0), step_y = rid_phase_step(wave, 0, 2 * 256);
-    int32_t first = wave.phase + step_x + step_y;
-    int32_t others = rid_wrap(rid_block_wave(block, 1).phase - step_x + step_y - first) +
-                     rid_wrap(rid_block_wave(block, 2).phase + step_x - step_y - first) +
-                     rid_wrap(rid_block_wave(block, 3).phase - step_x - step_y - first);
-    wave.phase = (uint8_t)(first + rid_round(others, 2));
+    rid_wave wave = rid_block_wave(block);
+    int32_t detail = 0;
+    for (int cell = 0; cell < 4; cell++) {
+        detail += rid_block_detail(block, cell);
+    }
+    wave.phase = (uint8_t)(wave.phase + rid_round(detail, 2));
     return wave;
 }
 

@@ -4,7 +4,11 @@
 
 #include "map.h"
 
-enum { RID_PROBE_POINTS = 32 };
+enum {
+    RID_PROBE_POINTS = 32,
+    RID_SMALL_PROBE = 100, // blocks; up to this, it is read more densely
+    RID_LARGE_PROBE = 300, // beyond this, it gets more work
+};
 
 typedef struct {
     rid_map map;
@@ -13,6 +17,10 @@ typedef struct {
     int point_count;
     rid_point points[RID_PROBE_POINTS]; // the best first
 } rid_probe;
+
+static inline int rid_probe_blocks(const rid_probe *probe) {
+    return probe->map.columns * probe->map.rows;
+}
 
 // Leaves the probe's arrays in `work`. Of a part larger than any view it takes the middle.
 // RID_OK, RID_BAD_TEMPLATE or RID_NO_MEMORY.

@@ -2,120 +2,252 @@
 
 #include <string.h>
 
+#include "stretch.h"
 #include "work.h"
 
-enum { LARGEST_SHIFT = 32 * 256, FULL_TRUST = 8 /* a quality */, POINT_PULL = 64 /* Q8 */ };
+enum {
+    FIRST_REACH = 30,   // blocks; each round follows the ridges three times as far
+    FULL_TRUST = 10,    // a quality
+    SHARPEST_BEND = 24, // 34 degrees: beyond it, the phases are not of the same ridges
+    FULL_POINT = 25,    // a point's quality
+    LEVELLING_PASSES = 24,
+};
 
-// Q8: the share of a block's phase error that each pass corrects, against the pull of its
-// neighbours. The first must keep up with the stretch; the last leaves the field stiff.
-enum { FIRST_GAIN = 170, GAIN = 130, LAST_GAIN = 80 };
+// Q8: the share of a block's phase error that a pass corrects. Following must keep up with the
+// stretch; settling leaves the field stiff.
+enum { FOLLOWING_GAIN = 256, SETTLING_GAIN = 120 };
 
-enum { UNSEEN, QUEUED, SETTLED };
+// What the ridges at one block add to the smooth stretch.
+typedef struct {
+    rid_shift shift;
+    uint16_t weight; // 0 until it is visited
+} lead;
 
 typedef struct {
     rid_alignment *alignment;
     const rid_probe *probe;
     const rid_map *map;
-    uint8_t *states;
-    uint16_t *queue; // blocks as row << 8 | column, nearest to the points first
-    int queued;
+    int blocks;
+    uint16_t *order; // blocks as row << 8 | column, nearest to the seed first
+    lead *leads;     // with a border of one block
+    rid_clue *clues; // one for each block, and then two for each pair
 } field;
 
-static void enqueue(field *f, int column, int row) {
-    const rid_map *grid = &f->probe->map;
-    if ((unsigned)column < (unsigned)grid->columns && (unsigned)row < (unsigned)grid->rows &&
-        f->states[row * grid->columns + column] == UNSEEN) {
-        f->states[row * grid->columns + column] = QUEUED;
-        f->queue[f->queued++] = (uint16_t)(row << 8 | column);
-    }
+static lead *lead_at(const field *f, int column, int row) {
+    return f->leads + (row + 1) * (f->alignment->columns + 2) + column + 1;
 }
 
-// Moves the block under each paired point by a Q8 share of the way to its partner.
-static void pull_points(const field *f, int32_t share) {
-    const rid_pairs *pairs = &f->alignment->pairs;
+static void forget_leads(const field *f) {
+    size_t count = (size_t)((f->alignment->columns + 2) * (f->alignment->rows + 2));
+    memset(f->leads, 0, count * sizeof(lead));
+}
+
+// Q8 pixels from where a pair's point lies to its partner.
+static rid_vector miss_of(const rid_alignment *alignment, int pair) {
+    rid_vector place = rid_warp_point(alignment, alignment->pairs.from[pair]);
+    rid_point to = alignment->pairs.to[pair];
+    return (rid_vector){rid_point_x(to) * 256 - place.x, rid_point_y(to) * 256 - place.y};
+}
+
+static int32_t quality_of(const rid_pairs *pairs, int pair) {
+    return rid_min(rid_point_quality(pairs->from[pair]), rid_point_quality(pairs->to[pair]));
+}
+
+// A good point that is close to its partner.
+static rid_point choose_seed(const rid_alignment *alignment, rid_start start) {
+    const rid_pairs *pairs = &alignment->pairs;
+    rid_vector sum = {0, 0};
     for (int i = 0; i < pairs->count; i++) {
-        int32_t x = rid_point_x(pairs->from[i]), y = rid_point_y(pairs->from[i]);
-        rid_vector place = rid_affine_apply(&f->alignment->affine, x * 256, y * 256);
-        rid_shift *shift =
-            &f->alignment->shifts[y / RID_BLOCK * f->probe->map.columns + x / RID_BLOCK];
-        int32_t miss_x = rid_point_x(pairs->to[i]) * 256 - place.x - shift->x;
-        int32_t miss_y = rid_point_y(pairs->to[i]) * 256 - place.y - shift->y;
-        shift->x = (int16_t)(shift->x + ((miss_x * share) >> 8));
-        shift->y = (int16_t)(shift->y + ((miss_y * share) >> 8));
+        sum.x += rid_point_x(pairs->from[i]), sum.y += rid_point_y(pairs->from[i]);
     }
-}
-
-// The mean shift of a block's settled neighbours, or else its own.
-static rid_vector expected_shift(const field *f, int column, int row) {
-    int columns = f->probe->map.columns, rows = f->probe->map.rows, i = row * columns + column;
-    const int steps[4] = {column > 0 ? -1 : 0, column < columns - 1, row > 0 ? -columns : 0,
-                          row < rows - 1 ? columns : 0};
-    const rid_shift *shift = f->alignment->shifts + i;
-    int32_t x = 0, y = 0, count = 0;
-#pragma GCC unroll 4
-    for (int side = 0; side < 4; side++) {
-        if (f->states[i + steps[side]] == SETTLED) {
-            x += shift[steps[side]].x, y += shift[steps[side]].y, count++;
+    rid_point seed = 0;
+    int32_t best = INT32_MIN;
+    for (int i = 0; i < pairs->count; i++) {
+        rid_point point = pairs->from[i];
+        rid_vector miss = miss_of(alignment, i);
+        int32_t remoteness = rid_hypot(rid_point_x(point) - sum.x / pairs->count,
+                                       rid_point_y(point) - sum.y / pairs->count);
+        int32_t merit = 10 * quality_of(pairs, i) +
+                        (start == RID_AT_THEIR_EDGE ? 2 : -3) * remoteness -
+                        rid_hypot(miss.x, miss.y) / 13;
+        if (merit > best) {
+            best = merit, seed = point;
         }
     }
-    return count > 0 ? (rid_vector){x / count, y / count} : (rid_vector){shift->x, shift->y};
+    return seed;
 }
 
-static void settle(const field *f, int column, int row, int32_t gain) {
-    int i = row * f->probe->map.columns + column;
-    rid_vector shift = expected_shift(f, column, row);
-    rid_vector place = rid_affine_apply(&f->alignment->affine, (column * RID_BLOCK + 4) * 256,
-                                        (row * RID_BLOCK + 4) * 256);
-    rid_wave own = f->probe->centres[i];
-    rid_wave other = rid_map_sample(f->map, place.x + shift.x, place.y + shift.y);
-    int32_t trust = rid_min(rid_min(own.quality, other.quality), FULL_TRUST);
-    if (trust > 0) {
-        int32_t error = rid_phase_along(own, other.normal - f->alignment->turn) - other.phase;
-        // The sine lets go of an error near half a turn, which could be either way. 41 is a radian.
-        int32_t move = ((rid_sin(error) * 41 * trust / FULL_TRUST * gain) >> 14) / other.wavenumber;
-        shift.x += (move * rid_cos(other.normal)) >> 14;
-        shift.y += (move * rid_sin(other.normal)) >> 14;
-    }
-    f->alignment->shifts[i] =
-        (rid_shift){(int16_t)rid_clamp(shift.x, -LARGEST_SHIFT, LARGEST_SHIFT - 1),
-                    (int16_t)rid_clamp(shift.y, -LARGEST_SHIFT, LARGEST_SHIFT - 1)};
-    f->states[i] = SETTLED;
-}
-
-rid_status rid_relax(rid_alignment *alignment, int passes, const rid_probe *probe,
-                     const rid_map *map, rid_work *work) {
-    size_t count = (size_t)probe->map.columns * (size_t)probe->map.rows;
-    alignment->shifts = RID_TAKE(work, rid_shift, count);
-    rid_work rest = *work;
-    field f = {alignment, probe, map, RID_TAKE(&rest, uint8_t, count), NULL, 0};
-    f.queue = RID_TAKE(&rest, uint16_t, count);
-    if (f.queue == NULL) {
-        return RID_NO_MEMORY;
-    }
-    memset(alignment->shifts, 0, count * sizeof(rid_shift));
-    memset(f.states, UNSEEN, count);
-    pull_points(&f, 160);
-    for (int i = 0; i < alignment->pairs.count; i++) {
-        rid_point point = alignment->pairs.from[i];
-        enqueue(&f, rid_point_x(point) / RID_BLOCK, rid_point_y(point) / RID_BLOCK);
-    }
-    for (int pass = 0; pass < passes; pass++) {
-        int32_t gain = pass == 0 ? FIRST_GAIN : pass + 1 < passes ? GAIN : LAST_GAIN;
-        for (int i = 0; i < f.queued; i++) {
-            int column = f.queue[i] & 255, row = f.queue[i] >> 8;
-            settle(&f, column, row, gain);
-            if (pass == 0) {
-                enqueue(&f, column - 1, row), enqueue(&f, column + 1, row);
-                enqueue(&f, column, row - 1), enqueue(&f, column, row + 1);
+// Square rings, each side from its middle outwards, so that a block follows its inner neighbours.
+static void put_in_order(const field *f, rid_point seed) {
+    unsigned columns = (unsigned)f->alignment->columns, rows = (unsigned)f->alignment->rows;
+    int x = rid_min(rid_point_x(seed) / RID_BLOCK, (int)columns - 1);
+    int y = rid_min(rid_point_y(seed) / RID_BLOCK, (int)rows - 1), count = 0;
+    f->order[count++] = (uint16_t)(y << 8 | x);
+    for (int ring = 1; count < f->blocks; ring++) {
+        for (int step = 0; step < 2 * ring; step++) {
+            int u = ring, v = step % 2 ? (step + 1) / 2 : -step / 2;
+#pragma GCC unroll 4
+            for (int side = 0; side < 4; side++) {
+                if ((unsigned)(x + u) < columns && (unsigned)(y + v) < rows) {
+                    f->order[count++] = (uint16_t)((y + v) << 8 | (x + u));
+                }
+                int turned = -v;
+                v = u, u = turned;
             }
         }
-        if (pass % 2 == 1 && pass + 1 < passes) {
-            rid_pair_points(alignment, probe, map);
+    }
+}
+
+// The weighted mean of the four neighbours' leads.
+static rid_vector expected_shift(const lead *here, int stride) {
+    const lead *near[4] = {here - 1, here + 1, here - stride, here + stride};
+    int32_t x = 0, y = 0, weight = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        x += near[i]->weight * near[i]->shift.x, y += near[i]->weight * near[i]->shift.y;
+        weight += near[i]->weight;
+    }
+    return weight > 0 ? (rid_vector){x / weight, y / weight} : (rid_vector){0, 0};
+}
+
+// Moves one block along the normal, from where its neighbours lead, and leaves its clue.
+static inline void follow(const field *f, int column, int row, int32_t gain) {
+    const rid_alignment *alignment = f->alignment;
+    int i = row * alignment->columns + column;
+    lead *here = lead_at(f, column, row);
+    rid_vector extra = expected_shift(here, alignment->columns + 2);
+    rid_vector shift = {alignment->shifts[i].x + extra.x, alignment->shifts[i].y + extra.y};
+    rid_vector place = rid_affine_block(&alignment->affine, column, row);
+    rid_wave own = f->probe->centres[i];
+    rid_wave other = rid_map_sample(f->map, place.x + shift.x, place.y + shift.y);
+    int32_t trust = rid_min(rid_min(own.quality, other.quality), FULL_TRUST), sureness = 0;
+    f->clues[i] = (rid_clue){0};
+    if (trust > 0 &&
+        rid_abs(rid_bend(own.normal + alignment->turn, other.normal)) <= SHARPEST_BEND) {
+        int32_t error =
+            rid_wrap(rid_phase_along(own, other.normal - alignment->turn) - other.phase);
+        int32_t gap = error * 256 / other.wavenumber; // Q8 pixels
+        int32_t cos = rid_cos(other.normal), sin = rid_sin(other.normal);
+        // An error near half a turn could be either way, and is let go.
+        int32_t share = gain * trust / FULL_TRUST * rid_min(16384 + rid_cos(error), 16384) >> 14;
+        extra.x += (gap * share >> 8) * cos >> 14, extra.y += (gap * share >> 8) * sin >> 14;
+        sureness = trust * 9 * rid_cos(error / 2) >> 14; // Q7
+        int32_t along = ((shift.x * cos + shift.y * sin) >> 14) + gap;
+        f->clues[i] = (rid_clue){
+            (uint8_t)column, (uint8_t)row, (int8_t)rid_round(sureness * cos, 14),
+            (int8_t)rid_round(sureness * sin, 14), (int16_t)rid_round(sureness * along, 11)};
+    }
+    *here = (lead){{(int16_t)rid_clamp(extra.x, -RID_LARGEST_SHIFT, RID_LARGEST_SHIFT - 1),
+                    (int16_t)rid_clamp(extra.y, -RID_LARGEST_SHIFT, RID_LARGEST_SHIFT - 1)},
+                   (uint16_t)(5 + (sureness * sureness >> 5))};
+}
+
+static void follow_all(const field *f, int count, int32_t gain) {
+    for (int i = 0; i < count; i++) {
+        follow(f, f->order[i] & 255, f->order[i] >> 8, gain);
+    }
+}
+
+// The ridges tell only the shift across them. The points tell the rest, and are doubted if far off.
+static int add_pairs(rid_clue *clues, const rid_alignment *alignment) {
+    for (int i = 0; i < alignment->pairs.count; i++) {
+        rid_point point = alignment->pairs.from[i];
+        uint8_t column = (uint8_t)(rid_point_x(point) / RID_BLOCK),
+                row = (uint8_t)(rid_point_y(point) / RID_BLOCK);
+        rid_shift shift = alignment->shifts[row * alignment->columns + column];
+        rid_vector miss = miss_of(alignment, i);
+        int32_t far = rid_min(rid_hypot(miss.x, miss.y) >> 6, 256); // Q2
+        int32_t quality = rid_min(quality_of(&alignment->pairs, i), FULL_POINT);
+        int8_t sureness =
+            (int8_t)rid_sqrt((uint32_t)(4096 * 192 / FULL_POINT * quality / (192 + far * far)));
+        *clues++ = (rid_clue){column, row, sureness, 0,
+                              (int16_t)rid_round(sureness * (shift.x + miss.x), 11)};
+        *clues++ = (rid_clue){column, row, 0, sureness,
+                              (int16_t)rid_round(sureness * (shift.y + miss.y), 11)};
+    }
+    return 2 * alignment->pairs.count;
+}
+
+// Each round follows the ridges further, from the stretch that the last one fitted.
+static rid_status find_stretch(const field *f, rid_work work) {
+    rid_alignment *alignment = f->alignment;
+    for (int reach = FIRST_REACH, degree = 2;; reach *= 3, degree = 3) {
+        reach = 4 * reach > 3 * f->blocks ? f->blocks : reach;
+        forget_leads(f);
+        follow_all(f, reach, FOLLOWING_GAIN);
+        int count = f->blocks + add_pairs(f->clues + f->blocks, alignment);
+        if (rid_fit_stretch(alignment, f->clues, count, degree, work) != RID_OK) {
+            return RID_NO_MEMORY;
         }
-        if (pass + 1 < passes) {
-            pull_points(&f, POINT_PULL);
+        rid_pair_points(alignment, f->probe, f->map);
+        if (reach == f->blocks) {
+            return RID_OK;
         }
     }
+}
+
+// Adds what is too local for the smooth stretch.
+static void settle(const field *f) {
+    forget_leads(f);
+    follow_all(f, f->blocks, SETTLING_GAIN);
+    rid_shift *shift = f->alignment->shifts;
+    for (int row = 0; row < f->alignment->rows; row++) {
+        for (int column = 0; column < f->alignment->columns; column++, shift++) {
+            rid_shift extra = lead_at(f, column, row)->shift;
+            *shift = (rid_shift){(int16_t)(shift->x + extra.x), (int16_t)(shift->y + extra.y)};
+        }
+    }
+}
+
+rid_status rid_relax(rid_alignment *alignment, rid_start start, const rid_probe *probe,
+                     const rid_map *map, rid_work *work) {
+    field f = {alignment, probe, map, .blocks = alignment->columns * alignment->rows};
+    alignment->shifts = RID_TAKE(work, rid_shift, f.blocks);
+    rid_work rest = *work;
+    f.order = RID_TAKE(&rest, uint16_t, f.blocks);
+    f.leads = RID_TAKE(&rest, lead, (alignment->columns + 2) * (alignment->rows + 2));
+    f.clues = RID_TAKE(&rest, rid_clue, f.blocks + 2 * RID_PROBE_POINTS);
+    if (f.clues == NULL) {
+        return RID_NO_MEMORY;
+    }
+    memset(alignment->shifts, 0, (size_t)f.blocks * sizeof(rid_shift));
+    memset(f.clues, 0, (size_t)f.blocks * sizeof(rid_clue));
+    put_in_order(&f, choose_seed(alignment, start));
+    if (find_stretch(&f, rest) != RID_OK) {
+        return RID_NO_MEMORY;
+    }
+    settle(&f);
     rid_pair_points(alignment, probe, map);
+    return RID_OK;
+}
+
+static void level_block(const rid_alignment *alignment, int i) {
+    int columns = alignment->columns, column = i % columns, row = i / columns;
+    rid_shift *here = alignment->shifts + i;
+    rid_shift a = here[column > 0 ? -1 : 0], b = here[column < columns - 1];
+    rid_shift c = here[row > 0 ? -columns : 0], d = here[row < alignment->rows - 1 ? columns : 0];
+    *here =
+        (rid_shift){(int16_t)((a.x + b.x + c.x + d.x) / 4), (int16_t)((a.y + b.y + c.y + d.y) / 4)};
+}
+
+rid_status rid_level_off(rid_alignment *alignment, const rid_probe *probe, const rid_map *map,
+                         rid_work work) {
+    int blocks = alignment->columns * alignment->rows, count = 0;
+    uint16_t *beyond = RID_TAKE(&work, uint16_t, blocks);
+    if (beyond == NULL) {
+        return RID_NO_MEMORY;
+    }
+    for (int i = 0; i < blocks; i++) {
+        rid_vector place =
+            rid_warp_block(alignment, i % alignment->columns, i / alignment->columns);
+        if (probe->centres[i].quality == 0 || rid_map_sample(map, place.x, place.y).quality == 0) {
+            beyond[count++] = (uint16_t)i;
+        }
+    }
+    for (int pass = 0; pass < LEVELLING_PASSES; pass++) {
+        for (int i = 0; i < count; i++) {
+            level_block(alignment, beyond[pass % 2 ? count - 1 - i : i]);
+        }
+    }
     return RID_OK;
 }

@@ -49,7 +49,7 @@ static void guess_wavenumbers(int32_t *guesses, int32_t *energies, const field *
     }
 }
 
-static rid_block filter_block(const field *f, int column, int row, int32_t wavenumber) {
+static rid_cells filter_block(const field *f, int column, int row, int32_t wavenumber) {
     int band = (wavenumber >= USUAL_WAVENUMBER - BAND_REACH) +
                (wavenumber > USUAL_WAVENUMBER + BAND_REACH);
     rid_vector doubled = {0, 0};
@@ -70,48 +70,43 @@ static rid_block filter_block(const field *f, int column, int row, int32_t waven
     int32_t quality =
         amplitude * (256 + rid_sqrt((uint32_t)coherence * 64)) / (RID_IMAGE_RMS * 2600);
     rid_wave wave = {
-        .normal = (uint8_t)(rid_round(rid_atan2(doubled.y, doubled.x), 9) % RID_HALF_TURN),
+        .normal = (uint8_t)(rid_atan2(doubled.y, doubled.x) >> 9),
         .wavenumber = (uint8_t)wavenumber,
         .quality =
             (uint8_t)(contact > 2 && quality >= LEAST_QUALITY ? rid_min(quality, RID_BEST_QUALITY)
                                                               : 0),
     };
+    rid_cells cells = {.carrier = wave, .shade = f->image->shades[row * f->columns / 2 + column]};
     for (int cell = 0; cell < 4; cell++) {
-        phases[cell] =
+        cells.phases[cell] =
             (uint8_t)(rid_opposed(normals[cell], wave.normal) ? -phases[cell] : phases[cell]);
     }
-    return rid_block_pack(wave, phases);
+    return cells;
 }
 
 // How fast the phase moves inside a block, in Q3 steps a pixel.
-static int32_t measured_wavenumber(rid_block block) {
-    rid_wave wave = rid_block_wave(block, 0);
+static int32_t measured_wavenumber(const rid_cells *cells) {
+    rid_wave wave = cells->carrier;
+    const uint8_t *phases = cells->phases;
     int32_t step_x = rid_phase_step(wave, RID_CELL * 256, 0);
     int32_t step_y = rid_phase_step(wave, 0, RID_CELL * 256);
-    int32_t right = rid_block_wave(block, 1).phase, below = rid_block_wave(block, 2).phase;
-    int32_t across = rid_block_wave(block, 3).phase;
-    int32_t x = rid_wrap(right - wave.phase - step_x) + rid_wrap(across - below - step_x);
-    int32_t y = rid_wrap(below - wave.phase - step_y) + rid_wrap(across - right - step_y);
+    int32_t x = rid_wrap(phases[1] - phases[0] - step_x) + rid_wrap(phases[3] - phases[2] - step_x);
+    int32_t y = rid_wrap(phases[2] - phases[0] - step_y) + rid_wrap(phases[3] - phases[1] - step_y);
     return 8 * wave.wavenumber + rid_round(x * rid_cos(wave.normal) + y * rid_sin(wave.normal), 14);
 }
 
-static void refine_wavenumbers(const rid_map *map, int32_t *sums, int32_t *weights) {
+// Packs the blocks, each with the wavenumber that it and its neighbours measure.
+static void pack_blocks(const rid_map *map, rid_cells *cells, int32_t *sums, int32_t *weights) {
     int count = map->columns * map->rows;
     for (int i = 0; i < count; i++) {
-        int32_t quality = rid_block_quality(map->blocks[i]);
-        weights[i] = 16 * quality * quality;
-        sums[i] = weights[i] * measured_wavenumber(map->blocks[i]);
+        weights[i] = 16 * cells[i].carrier.quality * cells[i].carrier.quality;
+        sums[i] = weights[i] * measured_wavenumber(&cells[i]);
     }
     rid_smooth(sums, map->columns, map->rows, 1);
     rid_smooth(weights, map->columns, map->rows, 1);
     for (int i = 0; i < count; i++) {
-        uint8_t phases[4];
-        for (int cell = 0; cell < 4; cell++) {
-            phases[cell] = rid_block_wave(map->blocks[i], cell).phase;
-        }
-        rid_wave wave = rid_block_wave(map->blocks[i], 0);
-        wave.wavenumber = (uint8_t)rid_max(rid_round(sums[i] / rid_max(weights[i], 1), 3), 0);
-        map->blocks[i] = rid_block_pack(wave, phases);
+        cells[i].carrier.wavenumber = (uint8_t)rid_max(sums[i] / rid_max(weights[i], 1) >> 3, 0);
+        map->blocks[i] = rid_block_pack(cells[i]);
     }
 }
 
@@ -121,6 +116,7 @@ rid_status rid_find_ridges(rid_map *map, const rid_image *image, rid_work work) 
     int count = map->columns * map->rows;
     field f = {image, RID_TAKE(&work, rid_flow, 4 * count), 2 * map->columns};
     rid_status status = rid_find_flow(f.flow, image, work);
+    rid_cells *cells = RID_TAKE(&work, rid_cells, count);
     int32_t *wavenumbers = RID_TAKE(&work, int32_t, count),
             *weights = RID_TAKE(&work, int32_t, count);
     if (status != RID_OK || weights == NULL) {
@@ -129,9 +125,9 @@ rid_status rid_find_ridges(rid_map *map, const rid_image *image, rid_work work) 
     guess_wavenumbers(wavenumbers, weights, &f, map);
     for (int row = 0, i = 0; row < map->rows; row++) {
         for (int column = 0; column < map->columns; column++, i++) {
-            map->blocks[i] = filter_block(&f, column, row, wavenumbers[i]);
+            cells[i] = filter_block(&f, column, row, wavenumbers[i]);
         }
     }
-    refine_wavenumbers(map, wavenumbers, weights);
+    pack_blocks(map, cells, wavenumbers, weights);
     return RID_OK;
 }

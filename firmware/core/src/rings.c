@@ -1,6 +1,6 @@
 #include "rings.h"
 
-enum { FULL_POINT_QUALITY = 30, FARTHEST_NEIGHBOUR = 52 /* pixels */ };
+enum { USUAL_WAVENUMBER = 39, FULL_POINT_QUALITY = 30, FARTHEST_NEIGHBOUR = 52 /* pixels */ };
 
 static inline rid_wave sample(const rid_map *map, rid_point point, int i) {
     int32_t cos = rid_cos(rid_point_direction(point)), sin = rid_sin(rid_point_direction(point));
@@ -73,7 +73,7 @@ void rid_sample_rings(int8_t values[RID_RING_VALUES], const rid_map *map, rid_po
         int32_t weight = rid_min(wave.quality, 10) * 12;
         channels[0] = (int8_t)((weight * rid_cos(doubled)) >> 14);
         channels[1] = (int8_t)((weight * rid_sin(doubled)) >> 14);
-        channels[2] = (int8_t)((weight * (wave.wavenumber - RID_LEAST_WAVENUMBER - 15)) >> 4);
+        channels[2] = (int8_t)(rid_min((weight * (wave.wavenumber - USUAL_WAVENUMBER)) >> 4, 127));
         channels[3] = (int8_t)weight;
         channels[4] = channels[5] = 0;
         if (i < RID_PHASE_SAMPLES) {

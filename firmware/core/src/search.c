@@ -1,28 +1,36 @@
 // One among thousands. Most enrolled fingers are found from their best few points alone.
+#include "peek.h"
 #include "template.h"
 #include "verify.h"
 #include "work.h"
 
 enum {
-    MATCHES = 1152,
+    MATCHES = 1008,
     MARGIN = RID_SCORE_ONE / 2, // above the threshold, ends a search
     SHORT_CUTS = 2,
-    SHORT_CUT_GLANCES = 2,
-    SCRUTINY_SHARE = 7, // a seventh of the budget
-    MOST_SCRUTINIES = 6,
-    LEAST_GLANCES = 12,
+    SHORT_CUT_PEEKS = 12,
+    SHORT_CUT_GLANCES = 1,
+    LEAST_PEEKS = 48,
+    MOST_PEEKS = 480,
+    PEEKS_A_GLANCE = 20,
+    SCRUTINIES = 2,
 };
+_Static_assert(MOST_PEEKS / PEEKS_A_GLANCE + SHORT_CUTS * SHORT_CUT_GLANCES <= RID_SHORTLIST,
+               "every glance is listed");
 
-// Thousands of Cortex-M4 instructions, at worst. What the fixed stages leave of the budget goes on
+// Cortex-M4 instructions, at worst. What the other stages leave of the budget goes on peeks and
 // glances: so a probe with few points, whose vote says least, gets most.
 enum {
-    BUDGET = 9550,
-    BUDGET_A_BLOCK = 42, // instead, for a large probe
-    EXTRACTION_A_BLOCK = 9,
-    VOTES = 1250,
-    POINT = 140,
-    GLANCE = 52,
-    SCRUTINY_A_BLOCK = 2,
+    BUDGET = 9500000,
+    BUDGET_A_BLOCK = 42000, // instead, for a large probe
+    EXTRACTION_A_BLOCK = 8000,
+    SCRUTINY_A_BLOCK = 2150,
+    VOTES = 1000000,
+    PAIRING = 25000,     // for each of the probe's points
+    POINT = 129000,      // for each that is looked up
+    POINT_A_FINGER = 16, // the lists grow
+    PEEK = 7500,         // with its share of a glance
+    MOST_FINGERS = 2048, // on a device; a larger gallery is let cost more
 };
 
 static rid_status fetch(rid_map *map, const void *context, uint16_t slot, uint8_t part,
@@ -40,7 +48,7 @@ typedef struct {
     rid_lookup lookup;
     rid_verifier verifier;
     rid_leader leader;
-    rid_candidate candidates[RID_SHORTLIST];
+    rid_candidate candidates[MOST_PEEKS];
     uint8_t parts[RID_SHORTLIST]; // beside the answer's shortlist
 } search;
 
@@ -59,44 +67,48 @@ static void shortlist(rid_answer *answer, search *s, int count) {
     }
 }
 
-static rid_status try_points(rid_answer *answer, search *s, int points, int glances,
-                             rid_scrutinies scrutinies, rid_work work) {
-    rid_status status = rid_look_up(&s->lookup, points, s->verifier.context, work);
+// How far a search goes.
+typedef struct {
+    int points, peeks, glances;
+    rid_scrutinies scrutinies;
+} effort;
+
+static rid_status try_points(rid_answer *answer, search *s, effort e, rid_work work) {
+    const rid_gallery *gallery = s->verifier.context;
+    rid_status status = rid_look_up(&s->lookup, e.points, gallery, work);
     if (status != RID_OK) {
         return status;
     }
-    int count = rid_vote(s->candidates, glances, &s->lookup);
+    int count = rid_vote(s->candidates, e.peeks, &s->lookup);
+    count = rid_peek(s->candidates, count, e.glances, &s->lookup, gallery);
     shortlist(answer, s, count);
-    return rid_verify(&s->leader, s->candidates, count, scrutinies, &s->verifier, work);
+    return rid_verify(&s->leader, s->candidates, count, e.scrutinies, &s->verifier, work);
 }
 
 // Takes the best points a batch at a time, until one candidate has looked worth scrutiny.
 static rid_status try_short_cuts(rid_answer *answer, search *s, rid_work work) {
     rid_status status = RID_OK;
-    for (int points = RID_BATCH;
-         status == RID_OK && s->leader.score == RID_NO_SCORE && points <= SHORT_CUTS * RID_BATCH &&
-         points < s->lookup.probe.point_count;
+    for (int points = RID_BATCH; status == RID_OK && s->leader.score == RID_NO_SCORE &&
+                                 points <= SHORT_CUTS * RID_BATCH && points < s->lookup.points;
          points += RID_BATCH) {
-        status =
-            try_points(answer, s, points, SHORT_CUT_GLANCES, (rid_scrutinies){.at_once = 1}, work);
+        effort e = {points, SHORT_CUT_PEEKS, SHORT_CUT_GLANCES, {.at_once = 1}};
+        status = try_points(answer, s, e, work);
     }
     return status;
 }
 
 static rid_status try_all_points(rid_answer *answer, search *s, rid_work work) {
-    const rid_probe *probe = &s->lookup.probe;
-    int32_t blocks = probe->map.columns * probe->map.rows;
+    int32_t blocks = rid_probe_blocks(&s->lookup.probe);
     int32_t budget = blocks > RID_LARGE_PROBE ? BUDGET_A_BLOCK * blocks : BUDGET;
-    int32_t scrutinies =
-        rid_min(budget / (SCRUTINY_SHARE * SCRUTINY_A_BLOCK * blocks), MOST_SCRUTINIES);
-    int32_t spent = s->leader.score != RID_NO_SCORE; // a scrutiny, by the short cut
-    int32_t left = budget - VOTES - POINT * rid_min(probe->point_count, RID_SEARCH_POINTS) -
-                   blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * (scrutinies + spent));
-    int glances =
-        rid_clamp(left / GLANCE, LEAST_GLANCES, RID_SHORTLIST) - SHORT_CUTS * SHORT_CUT_GLANCES;
-
-    return try_points(answer, s, RID_SEARCH_POINTS, glances,
-                      (rid_scrutinies){scrutinies - 1, scrutinies}, work);
+    int32_t scrutinies = SCRUTINIES + (s->leader.score != RID_NO_SCORE); // one by a short cut
+    const rid_gallery *gallery = s->verifier.context;
+    int32_t point = POINT + POINT_A_FINGER * rid_min((int32_t)gallery->fingers, MOST_FINGERS);
+    int32_t left = budget - VOTES - point * s->lookup.points -
+                   PAIRING * s->lookup.probe.point_count -
+                   blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * scrutinies);
+    int peeks = rid_clamp(left / PEEK, LEAST_PEEKS, MOST_PEEKS);
+    effort e = {s->lookup.points, peeks, peeks / PEEKS_A_GLANCE, {SCRUTINIES - 1, SCRUTINIES}};
+    return try_points(answer, s, e, work);
 }
 
 rid_status rid_trace_search(rid_answer *answer, rid_trace *trace, rid_template view,

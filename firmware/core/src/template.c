@@ -2,31 +2,29 @@
 
 #include <string.h>
 
+#include "part.h"
 #include "work.h"
 
 typedef struct {
     uint8_t magic[2], version, parts;
 } template_header;
 
-// A span for each row follows, padded to 4 bytes; then the points; then the spans' blocks.
+// A span for each row follows, padded to 4 bytes; then the points; then the lower halves of the
+// spans' blocks, and what is kept of their upper halves, padded likewise.
 typedef struct {
     uint16_t size; // of the whole part
     uint16_t contact;
-    uint8_t columns, rows, points, reserved;
+    uint8_t columns, rows, points;
+    uint8_t grain;
 } part_header;
-
-// The blocks of a row, from the first in contact to the last.
-typedef struct {
-    uint8_t first, count;
-} span;
 
 static const template_header empty = {{'r', 't'}, RID_TEMPLATE_VERSION, 0};
 
 static size_t spans_size(int rows) {
-    return (size_t)(rows + 1) / 2 * 2 * sizeof(span);
+    return (size_t)(rows + 1) / 2 * 2 * sizeof(rid_span);
 }
 
-static span span_of(const rid_map *map, int row) {
+static rid_span span_of(const rid_map *map, int row) {
     const rid_block *blocks = map->blocks + row * map->columns;
     int first = 0, end = map->columns;
     while (end > 0 && blocks[end - 1] == 0) {
@@ -35,7 +33,7 @@ static span span_of(const rid_map *map, int row) {
     while (first < end && blocks[first] == 0) {
         first++;
     }
-    return (span){(uint8_t)first, (uint8_t)(end - first)};
+    return (rid_span){(uint8_t)first, (uint8_t)(end - first)};
 }
 
 size_t rid_template_begin(uint8_t *data) {
@@ -43,12 +41,21 @@ size_t rid_template_begin(uint8_t *data) {
     return sizeof empty;
 }
 
-size_t rid_part_size(const rid_map *map) {
-    size_t words = (size_t)map->point_count;
+static size_t part_size(int rows, int points, size_t blocks, size_t grain) {
+    return sizeof(part_header) + spans_size(rows) + (size_t)points * sizeof(rid_point) +
+           (blocks * grain + 31) / 32 * 4;
+}
+
+static size_t stored_blocks(const rid_map *map) {
+    size_t blocks = 0;
     for (int row = 0; row < map->rows; row++) {
-        words += span_of(map, row).count;
+        blocks += span_of(map, row).count;
     }
-    return sizeof(part_header) + spans_size(map->rows) + 4 * words;
+    return blocks;
+}
+
+size_t rid_part_size(const rid_map *map, rid_grain grain) {
+    return part_size(map->rows, map->point_count, stored_blocks(map), grain);
 }
 
 static uint8_t *put(uint8_t *out, const void *data, size_t size) {
@@ -56,38 +63,50 @@ static uint8_t *put(uint8_t *out, const void *data, size_t size) {
     return out + size;
 }
 
-size_t rid_template_append(uint8_t *data, size_t size, const rid_map *map) {
-    part_header header = {(uint16_t)rid_part_size(map), (uint16_t)rid_map_contact(map),
-                          (uint8_t)map->columns,        (uint8_t)map->rows,
-                          (uint8_t)map->point_count,    0};
-    span spans[RID_MAP_SIDE] = {{0, 0}};
+size_t rid_template_append(uint8_t *data, size_t size, const rid_map *map, rid_grain grain) {
+    part_header header = {(uint16_t)rid_part_size(map, grain),
+                          (uint16_t)rid_map_contact(map),
+                          (uint8_t)map->columns,
+                          (uint8_t)map->rows,
+                          (uint8_t)map->point_count,
+                          (uint8_t)grain};
+    rid_span spans[RID_MAP_SIDE] = {{0, 0}};
     for (int row = 0; row < map->rows; row++) {
         spans[row] = span_of(map, row);
     }
     uint8_t *out = put(data + size, &header, sizeof header);
     out = put(out, spans, spans_size(map->rows));
     out = put(out, map->points, (size_t)map->point_count * sizeof(rid_point));
-    for (int row = 0; row < map->rows; row++) {
-        const rid_block *first = map->blocks + row * map->columns + spans[row].first;
-        out = put(out, first, spans[row].count * sizeof(rid_block));
+    memset(out, 0, (size_t)(data + size + header.size - out));
+    uint8_t *uppers = out + stored_blocks(map) * sizeof(rid_half_block);
+    for (int row = 0, i = 0; row < map->rows; row++) {
+        const rid_block *block = map->blocks + row * map->columns + spans[row].first;
+        for (const rid_block *end = block + spans[row].count; block < end; block++, i++) {
+            ((rid_half_block *)out)[i] = (uint16_t)*block;
+            if (grain == RID_FINE) {
+                ((rid_half_block *)uppers)[i] = (uint16_t)(*block >> 16);
+            } else {
+                uppers[i / 2] |= (uint8_t)((*block >> 16 & 15) << (i % 2 * 4));
+            }
+        }
     }
     data[offsetof(template_header, parts)]++;
     return size + header.size;
 }
 
 // Do the spans lie on the map, and fill the part exactly?
-static bool spans_fit(const part_header *header, const span *spans) {
-    size_t size = sizeof *header + spans_size(header->rows) + header->points * sizeof(rid_point);
-    if (size > header->size) {
+static bool spans_fit(const part_header *header, const rid_span *spans) {
+    if (part_size(header->rows, header->points, 0, 0) > header->size) {
         return false;
     }
+    size_t blocks = 0;
     for (int row = 0; row < header->rows; row++) {
         if (spans[row].first + spans[row].count > header->columns) {
             return false;
         }
-        size += spans[row].count * sizeof(rid_block);
+        blocks += spans[row].count;
     }
-    return size == header->size;
+    return part_size(header->rows, header->points, blocks, header->grain) == header->size;
 }
 
 // What follows the header of a well-formed part, or NULL.
@@ -105,9 +124,12 @@ static const uint8_t *find_part(part_header *header, rid_template finger, uint32
         memcpy(header, finger.data + start, sizeof *header);
     }
     const uint8_t *body = finger.data + start + sizeof *header;
-    bool sound = start + header->size <= finger.size && header->points <= RID_PART_POINTS &&
-                 header->columns >= 1 && header->columns <= RID_MAP_SIDE && header->rows >= 1 &&
-                 header->rows <= RID_MAP_SIDE && spans_fit(header, (const span *)body);
+    bool sound = start % 4 == 0 && start + header->size <= finger.size &&
+                 header->points <= RID_PART_POINTS && header->columns >= 1 &&
+                 header->columns <= RID_MAP_SIDE && header->rows >= 1 &&
+                 header->rows <= RID_MAP_SIDE &&
+                 (header->grain == RID_COARSE || header->grain == RID_FINE) &&
+                 spans_fit(header, (const rid_span *)body);
     return sound ? body : NULL;
 }
 
@@ -143,27 +165,49 @@ uint32_t rid_template_area(rid_template finger) {
     return blocks * 313 / 1000; // a block is 0.56 mm square
 }
 
-rid_status rid_template_unpack(rid_map *map, rid_template finger, uint32_t part, rid_work *work) {
+bool rid_part_open(rid_part *part, rid_template finger, uint32_t number) {
     part_header header;
-    const uint8_t *in = find_part(&header, finger, part);
-    if (in == NULL) {
+    const uint8_t *body = find_part(&header, finger, number);
+    if (body == NULL) {
+        return false;
+    }
+    part->columns = header.columns, part->rows = header.rows, part->point_count = header.points;
+    part->fine = header.grain == RID_FINE;
+    part->spans = (const rid_span *)body;
+    part->points = (const rid_point *)(body + spans_size(header.rows));
+    part->halves = (const rid_half_block *)(part->points + header.points);
+    int before = 0;
+    for (int row = 0; row < header.rows; before += part->spans[row++].count) {
+        part->starts[row] = (uint16_t)before;
+    }
+    part->uppers = (const uint8_t *)(part->halves + before);
+    return true;
+}
+
+static void unpack_row(rid_block *blocks, const rid_part *part, int row) {
+    blocks += part->spans[row].first;
+    for (int i = part->starts[row], end = i + part->spans[row].count; i < end; i++) {
+        uint32_t upper = part->fine ? ((const rid_half_block *)part->uppers)[i]
+                                    : part->uppers[i >> 1] >> (i & 1) * 4 & 15;
+        *blocks++ = upper << 16 | part->halves[i];
+    }
+}
+
+rid_status rid_template_unpack(rid_map *map, rid_template finger, uint32_t number, rid_work *work) {
+    rid_part part;
+    if (!rid_part_open(&part, finger, number)) {
         return RID_BAD_TEMPLATE;
     }
-    *map = (rid_map){.columns = header.columns, .rows = header.rows, .point_count = header.points};
-    map->points = RID_TAKE(work, rid_point, header.points);
-    map->blocks = RID_TAKE(work, rid_block, header.columns * header.rows);
+    *map = (rid_map){.columns = part.columns, .rows = part.rows, .point_count = part.point_count};
+    map->points = RID_TAKE(work, rid_point, part.point_count);
+    map->blocks = RID_TAKE(work, rid_block, part.columns * part.rows);
     if (map->blocks == NULL) {
         return RID_NO_MEMORY;
     }
-    const span *spans = (const span *)in;
-    in += spans_size(header.rows);
-    memcpy(map->points, in, header.points * sizeof(rid_point));
-    in += header.points * sizeof(rid_point);
-    memset(map->blocks, 0, (size_t)(header.columns * header.rows) * sizeof(rid_block));
-    for (int row = 0; row < header.rows; row++) {
-        size_t size = spans[row].count * sizeof(rid_block);
-        memcpy(map->blocks + row * header.columns + spans[row].first, in, size);
-        in += size;
+    memcpy(map->points, part.points, (size_t)part.point_count * sizeof(rid_point));
+    memset(map->blocks, 0, (size_t)(part.columns * part.rows) * sizeof(rid_block));
+    for (int row = 0; row < part.rows; row++) {
+        unpack_row(map->blocks + row * part.columns, &part, row);
     }
     return RID_OK;
 }

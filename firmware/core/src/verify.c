@@ -1,17 +1,13 @@
 #include "verify.h"
 
-#include "best.h"
-#include "relax.h"
 #include "work.h"
 
 _Static_assert(sizeof(rid_outline) == RID_OUTLINE * sizeof(int16_t), "the scorers' inputs");
 _Static_assert(sizeof(rid_evidence) == RID_EVIDENCE * sizeof(int16_t), "the scorers' inputs");
 
 enum {
-    PROMISING = 3 * 256, // log odds at a glance that earn scrutiny at once
-    SMALL_PROBE = 100,   // blocks; a glance at a larger one reads one in four
-    PASSES = 4,          // of relaxing
-    LARGE_PASSES = 6,    // the stretch has further to grow
+    PROMISING = 3 * 256,              // log odds at a glance that earn scrutiny at once
+    DOUBTFUL = 7 * RID_SCORE_ONE / 2, // a score from which a second try may do better
     LARGEST_ODDS = 1 << 15,
     FINGER_CANDIDATES = 12,
     FINGER_SCRUTINIES = 3,
@@ -51,12 +47,12 @@ typedef struct {
     rid_map map;
     rid_alignment alignment;
     evidence evidence;
+    rid_overlay overlays[RID_VIEW_BLOCKS];
 } look;
 
-static rid_status outline(rid_outline *result, int step, const look *l, const rid_probe *probe,
-                          rid_work work) {
+static void outline(rid_outline *result, int step, look *l, const rid_probe *probe) {
     rid_weigh_points(&result->points, &l->alignment, probe, &l->map);
-    return rid_weigh_ridges(&result->ridges, step, &l->alignment, probe, &l->map, work);
+    rid_weigh_ridges(&result->ridges, l->overlays, step, &l->alignment, probe, &l->map);
 }
 
 static void record(rid_trace *trace, const look *l) {
@@ -67,48 +63,60 @@ static void record(rid_trace *trace, const look *l) {
     }
 }
 
-static rid_status glance(look *l, rid_candidate candidate, const rid_verifier *verifier,
-                         rid_work *work) {
-    const rid_lookup *lookup = verifier->lookup;
-    l->seen = (rid_leader){.candidate = candidate,
-                           .slot = rid_candidate_slot(candidate, lookup),
-                           .part = rid_candidate_part(candidate, lookup)};
-    rid_status status =
-        verifier->fetch(&l->map, verifier->context, l->seen.slot, l->seen.part, work);
+// From the alignment's pairs.
+static rid_status glance_at(look *l, uint16_t slot, uint8_t part, const rid_verifier *verifier,
+                            rid_work *work) {
+    const rid_probe *probe = &verifier->lookup->probe;
+    l->seen.slot = slot, l->seen.part = part;
+    rid_status status = verifier->fetch(&l->map, verifier->context, slot, part, work);
     if (status != RID_OK) {
         return status;
     }
+    rid_align(&l->alignment, probe, &l->map);
+    outline(&l->evidence.named.rigid, rid_probe_blocks(probe) > RID_SMALL_PROBE ? 2 : 1, l, probe);
+    l->seen.score = log_odds(&verifier->lookup->model->glance, l->evidence.values, RID_OUTLINE);
+    return RID_OK;
+}
+
+static rid_status glance(look *l, rid_candidate candidate, const rid_verifier *verifier,
+                         rid_work *work) {
+    const rid_lookup *lookup = verifier->lookup;
     rid_candidate_pairs(&l->alignment.pairs, candidate, lookup);
-    rid_align(&l->alignment, &lookup->probe, &l->map);
-    int step = lookup->probe.map.columns * lookup->probe.map.rows > SMALL_PROBE ? 2 : 1;
-    status = outline(&l->evidence.named.rigid, step, l, &lookup->probe, *work);
-    l->seen.score = log_odds(&lookup->model->glance, l->evidence.values, RID_OUTLINE);
-    return status;
+    return glance_at(l, rid_candidate_slot(candidate, lookup),
+                     rid_candidate_part(candidate, lookup), verifier, work);
 }
 
 // Follows a glance.
-static rid_status scrutinise(rid_leader *leader, look *l, const rid_verifier *verifier,
-                             rid_work work) {
+static rid_status scrutinise(rid_leader *leader, look *l, rid_start start,
+                             const rid_verifier *verifier, rid_work work) {
     const rid_probe *probe = &verifier->lookup->probe;
     const rid_model *model = verifier->lookup->model;
     rid_evidence *named = &l->evidence.named;
-    int passes = probe->map.columns * probe->map.rows > RID_LARGE_PROBE ? LARGE_PASSES : PASSES;
-    if (rid_relax(&l->alignment, passes, probe, &l->map, &work) != RID_OK ||
-        outline(&named->relaxed, 1, l, probe, work) != RID_OK ||
-        rid_weigh_detail(&named->detail, &l->alignment, probe, &l->map, work) != RID_OK) {
+    if (rid_relax(&l->alignment, start, probe, &l->map, &work) != RID_OK) {
         return RID_NO_MEMORY;
     }
+    outline(&named->relaxed, 1, l, probe);
+    rid_weigh_detail(&named->detail, l->overlays, &l->alignment, probe);
+    rid_weigh_texture(&named->texture, l->overlays, &l->alignment, probe, &l->map);
     l->seen.score = calibrate(&model->calibration,
                               log_odds(&model->scrutiny, l->evidence.values, RID_EVIDENCE));
     l->seen.overlap = named->relaxed.ridges.overlap_share;
-    l->seen.agreement = named->relaxed.ridges.phase_agreement;
-    l->seen.affine = l->alignment.affine;
+    l->seen.agreement = named->rigid.ridges.far_agreement / 2;
+    l->seen.start = start;
+    l->seen.affine = l->alignment.affine, l->seen.pairs = l->alignment.pairs;
     record(verifier->trace, l);
     if (l->seen.score > leader->score &&
         (verifier->intact == NULL || verifier->intact(verifier->context, l->seen.slot))) {
         *leader = l->seen;
     }
     return RID_OK;
+}
+
+static rid_status try_again(rid_leader *leader, look *l, const rid_verifier *verifier,
+                            rid_work work) {
+    l->alignment.pairs = leader->pairs;
+    rid_status status = glance_at(l, leader->slot, leader->part, verifier, &work);
+    return status == RID_OK ? scrutinise(leader, l, RID_AT_THEIR_EDGE, verifier, work) : status;
 }
 
 rid_status rid_verify(rid_leader *leader, const rid_candidate *candidates, int count,
@@ -118,7 +126,7 @@ rid_status rid_verify(rid_leader *leader, const rid_candidate *candidates, int c
     if (l == NULL) {
         return RID_NO_MEMORY;
     }
-    *l = (look){0};
+    l->evidence = (evidence){0};
     rid_status status = RID_OK;
     int waiters = 0;
     for (int i = 0; i < count && status != RID_NO_MEMORY && leader->score < verifier->enough; i++) {
@@ -130,18 +138,23 @@ rid_status rid_verify(rid_leader *leader, const rid_candidate *candidates, int c
         record(verifier->trace, l);
         if (l->seen.score >= PROMISING && scrutinies.at_once > 0) {
             scrutinies.at_once--, scrutinies.in_all--;
-            status = scrutinise(leader, l, verifier, rest);
+            status = scrutinise(leader, l, RID_AMID_THE_PAIRS, verifier, rest);
         } else {
             waiting[waiters++] = (uint64_t)(LARGEST_ODDS - l->seen.score) << 32 | (uint32_t)i;
         }
     }
     rid_sort(waiting, (size_t)waiters);
-    waiters = rid_min(waiters, scrutinies.in_all);
-    for (int i = 0; i < waiters && status != RID_NO_MEMORY && leader->score < verifier->enough;
+    for (int i = 0;
+         i < scrutinies.in_all && status != RID_NO_MEMORY && leader->score < verifier->enough;
          i++) {
         rid_work rest = work;
-        status = glance(l, candidates[(uint32_t)waiting[i]], verifier, &rest);
-        status = status == RID_OK ? scrutinise(leader, l, verifier, rest) : status;
+        if (i + 1 == scrutinies.in_all && leader->score >= DOUBTFUL && leader->pairs.count > 0) {
+            status = try_again(leader, l, verifier, rest);
+        } else if (i < waiters) {
+            status = glance(l, candidates[(uint32_t)waiting[i]], verifier, &rest);
+            status = status == RID_OK ? scrutinise(leader, l, RID_AMID_THE_PAIRS, verifier, rest)
+                                      : status;
+        }
     }
     return status == RID_NO_MEMORY ? status : RID_OK;
 }
@@ -155,6 +168,7 @@ rid_status rid_verify_finger(rid_leader *leader, rid_lookup *lookup, const rid_p
     }
     rid_candidate candidates[FINGER_CANDIDATES];
     int chosen = rid_vote(candidates, FINGER_CANDIDATES, lookup);
+    rid_sort(candidates, (size_t)chosen);
     return rid_verify(leader, candidates, chosen,
                       (rid_scrutinies){FINGER_SCRUTINIES - 1, FINGER_SCRUTINIES}, verifier, work);
 }

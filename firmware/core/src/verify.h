@@ -3,9 +3,10 @@
 #ifndef RID_VERIFY_H
 #define RID_VERIFY_H
 
+#include "relax.h"
 #include "vote.h"
 
-enum { RID_NO_SCORE = INT32_MIN, RID_LARGE_PROBE = 300 /* blocks; a larger one gets more work */ };
+enum { RID_NO_SCORE = INT32_MIN };
 
 // One candidate, as it was seen. It is biometric data: only training asks for it.
 typedef struct {
@@ -36,17 +37,19 @@ typedef struct {
 
 typedef struct {
     int32_t score; // RID_NO_SCORE if there was no candidate
-    rid_candidate candidate;
     uint16_t slot;
     uint8_t part;
-    int16_t overlap,
-        agreement; // Q8: the share of the probe that lies on the part, and the mean cosine there
+    int16_t overlap;   // Q8 share of the probe that lies on the part
+    int16_t agreement; // Q8: how well the ridges agree there before relaxing
+    rid_start start;
     rid_affine affine;
+    rid_pairs pairs;
 } rid_leader;
 
 typedef struct {
     int at_once; // the most candidates to scrutinise as soon as a glance finds them promising
-    int in_all;  // then the best glances are scrutinised, up to this number with those
+    int in_all;  // with those, and then the best glances; the last is a second try of a doubtful
+                 // leader
 } rid_scrutinies;
 
 // Replaces the leader with any candidate that beats it. RID_OK or RID_NO_MEMORY; a malformed

@@ -7,8 +7,8 @@ enum {
     VOTERS = 64,         // and that may vote
     TURN_TOLERANCE = 17, // 24 degrees
     INDEX_BITS = 12,     // of a candidate: its anchor's place among the matches
-    FULL_VOTE = 100,     // of a match at distance 0
-    MOST_VOTES = 4095,
+    LEAST_VOTE = 45,     // of a match at its point's cut-off; nearer ones count for more
+    CONTENT_BITS = 39,   // of a match: all but its part and slot
 };
 
 // A run of matches with one part.
@@ -38,7 +38,8 @@ static bool agree(rid_point from, rid_point to, rid_point anchor_from, rid_point
 }
 
 // Each of the probe's points votes once, with its nearest match that agrees.
-static tally count_votes(group voters, int anchor, const rid_probe *probe) {
+static tally count_votes(group voters, int anchor, const rid_lookup *lookup) {
+    const rid_probe *probe = &lookup->probe;
     rid_point anchor_from = probe->points[rid_match_origin(voters.matches[anchor])];
     rid_point anchor_to = rid_match_point(voters.matches[anchor]);
     tally result = {0, 0};
@@ -51,7 +52,7 @@ static tally count_votes(group voters, int anchor, const rid_probe *probe) {
              agree(probe->points[origin], rid_match_point(match), anchor_from, anchor_to))) {
             voted |= 1U << origin;
             result.voters |= (uint64_t)1 << i;
-            result.votes += FULL_VOTE - rid_match_distance(match);
+            result.votes += LEAST_VOTE + lookup->cut_offs[origin] - rid_match_distance(match);
         }
     }
     return result;
@@ -65,6 +66,12 @@ static int group_end(const rid_lookup *lookup, int i) {
     return i;
 }
 
+rid_candidate rid_candidate_rated(rid_candidate candidate, int32_t merit) {
+    uint64_t doubt = (uint64_t)(RID_MOST_MERIT - rid_clamp(merit, 0, RID_MOST_MERIT));
+    return doubt << (CONTENT_BITS + INDEX_BITS) |
+           candidate % ((uint64_t)1 << (CONTENT_BITS + INDEX_BITS));
+}
+
 int rid_vote(rid_candidate *candidates, int most, const rid_lookup *lookup) {
     rid_best best = {candidates, most, 0, UINT64_MAX};
     for (int first = 0, end; first < lookup->count; first = end) {
@@ -73,21 +80,25 @@ int rid_vote(rid_candidate *candidates, int most, const rid_lookup *lookup) {
         uint64_t spent = 0; // a voter for one pose anchors no other
         for (int anchor = 0; anchor < rid_min(voters.count, ANCHORS); anchor++) {
             if (!(spent >> anchor & 1)) {
-                tally result = count_votes(voters, anchor, &lookup->probe);
+                tally result = count_votes(voters, anchor, lookup);
                 spent |= result.voters;
                 // Ties fall to the anchor's own content, which does not depend on slots.
-                uint64_t content = voters.matches[anchor] & (((uint64_t)1 << 39) - 1);
-                uint64_t rank = (uint64_t)rid_max(MOST_VOTES - result.votes, 0) << 39 | content;
-                rid_offer(&best, rank << INDEX_BITS | (uint64_t)(first + anchor));
+                rid_candidate candidate =
+                    voters.matches[anchor] << INDEX_BITS | (uint64_t)(first + anchor);
+                rid_offer(&best, rid_candidate_rated(candidate, result.votes));
             }
         }
     }
-    rid_sort(candidates, (size_t)best.count);
+
     return best.count;
 }
 
 static int anchor_of(rid_candidate candidate) {
     return (int)(candidate % (1 << INDEX_BITS));
+}
+
+int32_t rid_candidate_merit(rid_candidate candidate) {
+    return RID_MOST_MERIT - (int32_t)(candidate >> (CONTENT_BITS + INDEX_BITS));
 }
 
 uint16_t rid_candidate_slot(rid_candidate candidate, const rid_lookup *lookup) {
@@ -105,7 +116,7 @@ void rid_candidate_pairs(rid_pairs *pairs, rid_candidate candidate, const rid_lo
         first--;
     }
     group voters = {lookup->matches + first, rid_min(group_end(lookup, anchor) - first, VOTERS)};
-    tally result = count_votes(voters, anchor - first, &lookup->probe);
+    tally result = count_votes(voters, anchor - first, lookup);
     pairs->count = 0;
     for (int i = 0; i < voters.count; i++) {
         if (result.voters >> i & 1) {

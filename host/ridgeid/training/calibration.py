@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ridgeid import core
 from ridgeid._native import lib
 from ridgeid.errors import RidgeidError
 from ridgeid.training.draft import Draft
@@ -16,13 +15,13 @@ def calibrate(draft: Draft, trial: Trial) -> None:
     """After this, a stranger reaches a score of s against about one finger in 10^s."""
     calibration = draft.fields.calibration
     calibration.slope, calibration.offset = lib.RID_SCORE_ONE, 0
-    index = core.Index(draft.model(), trial.templates, trial.postings)
+    indexes = trial.indexes(trial.cohorts, draft.model())
 
     def search(slot: int) -> list[tuple[str, float, int]]:
         # One cohort at a time: variants of a finger are not independent chances to match.
         subject = trial.subjects[slot]
         others = trial.others(slot) & (trial.cohorts == subject.cohort)
-        scores = (index.search(view, others).score for view in subject.probes)
+        scores = (indexes[subject.cohort].search(view, others).score for view in subject.probes)
         return [(subject.kind, score, int(others.sum())) for score in scores if score is not None]
 
     found = [row for rows in trial.each(search, True, "calibrating") for row in rows]

@@ -17,10 +17,10 @@ from ridgeid.training.prints import Prints
 # scale of its ridges, which is smaller for children.
 COHORTS = (
     ("fpc1020", 16, 1), ("fpc1011", 4, 1), ("96x96", 16, 1), ("fpc1020", 2, 1), ("160x160", 16, 1),
-    ("fpc1020", 16, 0.74), ("fpc1020", 16, 1), ("96x96", 16, 1), ("fpc1020", 4, 1),
+    ("fpc1020", 16, 0.7), ("fpc1020", 16, 1), ("96x96", 16, 1), ("fpc1020", 4, 1),
     ("160x160", 8, 1), ("fpc1020", 8, 0.82), ("fpc1011", 2, 1),
 )  # fmt: skip
-REPEATS = 2  # of those cohorts
+REPEATS = 3  # of those cohorts
 PROBES = 16
 STRETCH, SCALE = 0.06, 0.06  # standard deviations of their logarithms
 SPOILT = 0.15  # the share of probes that are dry, wet or pressed hard

@@ -29,7 +29,7 @@ SIGHTING = np.dtype(
         ("to", "<u4", lib.RID_PROBE_POINTS),
     ]
 )
-GLANCES_KEPT = 0.12  # of other fingers; all that were scrutinised are kept
+GLANCES_KEPT = 0.4  # of other fingers; all that were scrutinised are kept
 SURE = 2.5 * lib.RID_SCORE_ONE  # a score at which a finger's own alignment is trusted
 
 
@@ -61,10 +61,19 @@ class Trial:
         self.templates, self.postings = zip(
             *parallel_map(enrol, subjects, "enrolling", "finger"), strict=True
         )
-        self.index = core.Index(model, self.templates, self.postings)
+        self._model = model
         self.cohorts = np.array([subject.cohort for subject in subjects])
         self.kinds = np.array([subject.kind for subject in subjects])
         self._identities = np.array([2 * subject.finger + subject.mirrored for subject in subjects])
+
+    def indexes(self, groups: np.ndarray, model: Model) -> dict[Any, core.Index]:
+        """One for each group, or the other groups would use up what a point may scan."""
+
+        def index_of(group: Any) -> core.Index:
+            members = zip(self.postings, groups == group, strict=True)
+            return core.Index(model, self.templates, [filed * bool(its) for filed, its in members])
+
+        return {group: index_of(group) for group in np.unique(groups)}
 
     def others(self, slot: int) -> NDArray[np.bool_]:
         """The subjects of the same kind that are another finger."""
@@ -79,21 +88,17 @@ class Trial:
         return parallel_map(function, slots, label, "finger")
 
     def sightings(self, rng: np.random.Generator) -> Sightings:
-        """The candidates of each probe's search, among its own finger and other fitted ones."""
+        """Each probe's candidates: of its own finger, and of others when it comes as a stranger."""
         fitted = np.array([not subject.held_out for subject in self.subjects])
-        seed = int(rng.integers(2**32))
+        seed, indexes = int(rng.integers(2**32)), self.indexes(self.kinds, self._model)
 
         def search(slot: int) -> tuple[np.ndarray, ...]:
-            among = self.others(slot) & fitted
-            among[slot] = True
-            gallery, _live = self.index.gallery(among)
-            answer, trace = ffi.new("rid_answer *"), _Trace(len(self.subjects[slot].probes))
-            for view in self.subjects[slot].probes:
-                inputs = core.native(view), gallery, self.index.model.native, core.work()
-                core.checked(lib.rid_trace_search(answer, trace.native, *inputs))
-            seen = trace.seen()
-            lucky = np.random.default_rng([seed, slot]).random(len(seen)) < GLANCES_KEPT
-            seen = seen[seen["scrutinised"] | (seen["slot"] == slot) | lucky]
+            index, probes = indexes[self.kinds[slot]], self.subjects[slot].probes
+            others = self.others(slot) & fitted
+            own = _search(index, probes, others | (np.arange(len(others)) == slot))
+            strange = _search(index, probes, others)
+            lucky = np.random.default_rng([seed, slot]).random(len(strange)) < GLANCES_KEPT
+            seen = np.append(own[own["slot"] == slot], strange[strange["scrutinised"] | lucky])
             return seen["evidence"].copy(), seen["scrutinised"].copy(), seen["slot"] == slot
 
         return Sightings(
@@ -135,6 +140,15 @@ class Trial:
 def rings_of(templates: list[bytes]) -> NDArray[np.int8]:
     maps = (RidgeMap(t, part) for t in templates for part in range(core.parts(t)))
     return np.concatenate([part.rings(part.packed_points) for part in maps])
+
+
+def _search(index: core.Index, views: list[bytes], among: NDArray[np.bool_]) -> np.ndarray:
+    gallery, _live = index.gallery(among)
+    answer, trace = ffi.new("rid_answer *"), _Trace(len(views))
+    for view in views:
+        inputs = core.native(view), gallery, index.model.native, core.work()
+        core.checked(lib.rid_trace_search(answer, trace.native, *inputs))
+    return trace.seen()
 
 
 class _Trace:
