@@ -70,7 +70,7 @@ def sliver(frame: Image, rng: Rng, share: float | None = None) -> Image:
     return to_image(paper + touched * (frame - np.float32(paper)) + grain(rng, frame.shape))
 
 
-CONDITIONS: dict[str, Callable[[Image, Rng], Image]] = {"dry": dry, "wet": wet, "pressed": pressed}
+CONDITIONS: dict[str, Callable[..., Image]] = {"dry": dry, "wet": wet, "pressed": pressed}
 
 # Each draws a wave from -1 to 1, given two axes in radians of a ridge period.
 PATTERNS: dict[str, Callable[[Plane, Plane, Rng], Plane]] = {

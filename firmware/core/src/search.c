@@ -14,6 +14,7 @@ enum {
     MOST_PEEKS = 480,
     PEEKS_A_GLANCE = 20,
     SCRUTINIES = 2,
+    SMALL_SCRUTINIES = 5, // a glance tells less of a small probe, and scrutiny costs less
 };
 _Static_assert(MOST_PEEKS / PEEKS_A_GLANCE + SHORT_CUTS * SHORT_CUT_GLANCES <= RID_SHORTLIST,
                "every glance is listed");
@@ -100,14 +101,15 @@ static rid_status try_short_cuts(rid_answer *answer, search *s, rid_work work) {
 static rid_status try_all_points(rid_answer *answer, search *s, rid_work work) {
     int32_t blocks = rid_probe_blocks(&s->lookup.probe);
     int32_t budget = blocks > RID_LARGE_PROBE ? BUDGET_A_BLOCK * blocks : BUDGET;
-    int32_t scrutinies = SCRUTINIES + (s->leader.score != RID_NO_SCORE); // one by a short cut
+    int scrutinies = blocks > RID_SMALL_PROBE ? SCRUTINIES : SMALL_SCRUTINIES;
+    int spent = s->leader.score != RID_NO_SCORE; // a scrutiny, by a short cut
     const rid_gallery *gallery = s->verifier.context;
     int32_t point = POINT + POINT_A_FINGER * rid_min((int32_t)gallery->fingers, MOST_FINGERS);
     int32_t left = budget - VOTES - point * s->lookup.points -
                    PAIRING * s->lookup.probe.point_count -
-                   blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * scrutinies);
+                   blocks * (EXTRACTION_A_BLOCK + SCRUTINY_A_BLOCK * (scrutinies + spent));
     int peeks = rid_clamp(left / PEEK, LEAST_PEEKS, MOST_PEEKS);
-    effort e = {s->lookup.points, peeks, peeks / PEEKS_A_GLANCE, {SCRUTINIES - 1, SCRUTINIES}};
+    effort e = {s->lookup.points, peeks, peeks / PEEKS_A_GLANCE, {scrutinies - 1, scrutinies}};
     return try_points(answer, s, e, work);
 }
 

@@ -20,44 +20,51 @@ COHORTS = (
     ("fpc1020", 16, 0.7), ("fpc1020", 16, 1), ("96x96", 16, 1), ("fpc1020", 4, 1),
     ("160x160", 8, 1), ("fpc1020", 8, 0.82), ("fpc1011", 2, 1),
 )  # fmt: skip
-REPEATS = 3  # of those cohorts
+# Then one for each of these, whose probes are all clearly spoilt. Strangers score higher so, and
+# the scorers and the calibration must know it.
+CONDITIONS = tuple(conditions.CONDITIONS)
+ALL_COHORTS = [(*cohort, "") for cohort in COHORTS] + [("fpc1020", 16, 1, c) for c in CONDITIONS]
+REPEATS = 2  # of all those cohorts
 PROBES = 16
 STRETCH, SCALE = 0.06, 0.06  # standard deviations of their logarithms
-SPOILT = 0.15  # the share of probes that are dry, wet or pressed hard
+SPOILT = 0.15  # the share of other probes that are somewhat dry, wet or pressed hard
 
 
 @dataclass(frozen=True)
 class Subject:
     cohort: int
-    kind: str  # its sensor and scale: those of one kind are searched together
+    kind: str  # its sensor, scale and condition: those of one kind are searched together
     finger: int
     mirrored: bool  # a mirror image counts as another finger, and must never match
     held_out: bool
     touches: list[bytes]  # views, to enrol
     probes: list[bytes]  # views of other impressions
+    spoilt: bool = False  # all of them
 
 
 def make_subjects(
     fitted: list[Prints], held_out: list[Prints], effort: float, seed: int
 ) -> list[Subject]:
     fingers = fitted + held_out
-    cohorts = range(max(round(REPEATS * len(COHORTS) * effort), 1))
+    cohorts = range(max(round(REPEATS * len(ALL_COHORTS) * effort), 1))
 
     def of_finger(finger: int) -> list[Subject]:
         rng = np.random.default_rng([seed, finger])
         impressions = read_impressions(fingers[finger])
         subjects = []
         for cohort in cohorts:
-            name, count, scale = COHORTS[cohort % len(COHORTS)]
+            name, count, scale, condition = ALL_COHORTS[cohort % len(ALL_COHORTS)]
             sensor = Sensor.named(name)
             # Alike for the whole cohort, so that no finger is told from another by it.
             shape = _shape(np.random.default_rng([seed, cohort, 1])) / scale
             for mirrored in (False, True):
                 flip = np.diag([-1 if mirrored else 1, 1])
-                frames = _cut(impressions, sensor, count, flip @ shape, rng)
-                touches, probes = (_views(group, sensor) for group in frames)
-                kind, unseen = f"{name} x {scale}", finger >= len(fitted)
-                subjects.append(Subject(cohort, kind, finger, mirrored, unseen, touches, probes))
+                enrolled, probed = _cut(impressions, sensor, count, flip @ shape, rng)
+                touches = _views(enrolled, sensor)
+                probes = _views([_spoil(frame, condition, rng) for frame in probed], sensor)
+                kind, unseen = f"{name} x {scale} {condition}", finger >= len(fitted)
+                about = cohort, kind, finger, mirrored, unseen
+                subjects.append(Subject(*about, touches, probes, spoilt=bool(condition)))
         return subjects
 
     made = parallel_map(of_finger, range(len(fingers)), "cutting touches", "finger")
@@ -98,14 +105,15 @@ def _cut(
         ]
 
     enrolled, probed = np.array_split(rng.permutation(len(impressions)), 2)
-    spoilers = conditions.dry, conditions.wet, conditions.pressed
-    probes = [
-        spoilers[rng.integers(3)](frame, rng, float(rng.uniform(0.3, 1)))
-        if rng.random() < SPOILT
-        else frame
-        for frame in touches(probed, PROBES, 180)
-    ]
-    return touches(enrolled, count, 20), probes
+    return touches(enrolled, count, 20), touches(probed, PROBES, 180)
+
+
+def _spoil(frame: Image, condition: str, rng: np.random.Generator) -> Image:
+    if condition:
+        return conditions.CONDITIONS[condition](frame, rng, 1)
+    if rng.random() < SPOILT:
+        return conditions.CONDITIONS[rng.choice(CONDITIONS)](frame, rng, rng.uniform(0.3, 1))
+    return frame
 
 
 def _views(frames: list[Image], sensor: Sensor) -> list[bytes]:

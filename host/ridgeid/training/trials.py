@@ -95,7 +95,9 @@ class Trial:
         def search(slot: int) -> tuple[np.ndarray, ...]:
             index, probes = indexes[self.kinds[slot]], self.subjects[slot].probes
             others = self.others(slot) & fitted
-            own = _search(index, probes, others | (np.arange(len(others)) == slot))
+            # Spoilt probes only come as strangers, or they would teach the scorers to be lenient.
+            known = [] if self.subjects[slot].spoilt else probes
+            own = _search(index, known, others | (np.arange(len(others)) == slot))
             strange = _search(index, probes, others)
             lucky = np.random.default_rng([seed, slot]).random(len(strange)) < GLANCES_KEPT
             seen = np.append(own[own["slot"] == slot], strange[strange["scrutinised"] | lucky])
