@@ -13,18 +13,17 @@ from ridgeid.sensors import Sensor
 from ridgeid.touches import Impression
 from ridgeid.training.prints import Prints
 
-# A cohort has each finger and its mirror image once: its sensor, its touches to enrol, and the
-# scale of its ridges, which is smaller for children.
-COHORTS = (
-    ("fpc1020", 16, 1), ("fpc1011", 4, 1), ("96x96", 16, 1), ("fpc1020", 2, 1), ("160x160", 16, 1),
-    ("fpc1020", 16, 0.7), ("fpc1020", 16, 1), ("96x96", 16, 1), ("fpc1020", 4, 1),
-    ("160x160", 8, 1), ("fpc1020", 8, 0.82), ("fpc1011", 2, 1),
-)  # fmt: skip
-# Then one for each of these, whose probes are all clearly spoilt. Strangers score higher so, and
-# the scorers and the calibration must know it.
+# A cohort has each finger and its mirror image once: its sensor, its touches to enrol, the scale of
+# its ridges, which is smaller for children, and any condition that clearly spoils all its probes.
+# Strangers score higher so, and the scorers and the calibration must know it.
 CONDITIONS = tuple(conditions.CONDITIONS)
-ALL_COHORTS = [(*cohort, "") for cohort in COHORTS] + [("fpc1020", 16, 1, c) for c in CONDITIONS]
-REPEATS = 2  # of all those cohorts
+COHORTS: tuple[tuple[str, int, float, str], ...] = (
+    ("fpc1020", 16, 1, ""), ("fpc1011", 4, 1, ""), ("96x96", 16, 1, ""), ("fpc1020", 2, 1, ""),
+    ("160x160", 16, 1, ""), ("fpc1020", 16, 0.7, ""), ("fpc1020", 16, 1, ""), ("96x96", 16, 1, ""),
+    ("fpc1020", 4, 1, ""), ("160x160", 8, 1, ""), ("fpc1020", 8, 0.82, ""), ("fpc1011", 2, 1, ""),
+    *(("fpc1020", 16, 1, condition) for condition in CONDITIONS),
+)  # fmt: skip
+REPEATS = 2  # of those cohorts
 PROBES = 16
 STRETCH, SCALE = 0.06, 0.06  # standard deviations of their logarithms
 SPOILT = 0.15  # the share of other probes that are somewhat dry, wet or pressed hard
@@ -46,14 +45,14 @@ def make_subjects(
     fitted: list[Prints], held_out: list[Prints], effort: float, seed: int
 ) -> list[Subject]:
     fingers = fitted + held_out
-    cohorts = range(max(round(REPEATS * len(ALL_COHORTS) * effort), 1))
+    cohorts = range(max(round(REPEATS * len(COHORTS) * effort), 1))
 
     def of_finger(finger: int) -> list[Subject]:
         rng = np.random.default_rng([seed, finger])
         impressions = read_impressions(fingers[finger])
         subjects = []
         for cohort in cohorts:
-            name, count, scale, condition = ALL_COHORTS[cohort % len(ALL_COHORTS)]
+            name, count, scale, condition = COHORTS[cohort % len(COHORTS)]
             sensor = Sensor.named(name)
             # Alike for the whole cohort, so that no finger is told from another by it.
             shape = _shape(np.random.default_rng([seed, cohort, 1])) / scale
