@@ -17,7 +17,7 @@ static rid_status find_periods(const rid_image *image, rid_work work) {
     uint8_t *cell = image->contact;
     for (int y = 0; y < rows; y++) {
         for (int x = 0; x < columns; x++, cell++) {
-            rid_wave wave = rid_map_cell(&map, x, y);
+            rid_wave wave = rid_block_wave(map.blocks[y / 2 * map.columns + x / 2]);
             int period = (RID_TURN * RID_LOCATE_PIXEL + wave.wavenumber / 2) / wave.wavenumber;
             *cell = *cell && wave.quality ? (uint8_t)period : 0;
         }

@@ -142,9 +142,4 @@ static inline rid_wave rid_map_sample(const rid_map *map, int32_t x, int32_t y) 
     return wave;
 }
 
-// The wave at the centre of a cell.
-static inline rid_wave rid_map_cell(const rid_map *map, int x, int y) {
-    return rid_map_sample(map, x * 1024 + 512, y * 1024 + 512);
-}
-
 #endif

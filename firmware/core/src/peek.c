@@ -8,7 +8,7 @@
 enum {
     A_VOTE = 67,
     A_VOTER = -2700,
-    A_QUALITY = 73, // of a block that lies on the part; and these three are times that quality
+    A_QUALITY = 73, // of a block that lies on the part; it and the next two are times that quality
     A_BEND = -5,
     A_WAVENUMBER_GAP = -10,
     A_PAIRED_QUALITY = 10,
@@ -19,7 +19,6 @@ enum {
 enum {
     LARGEST_BEND = 20,
     LARGEST_GAP = 8,
-
     SECOND_PEEKS = 4, // at the points, for each candidate that is kept
     A_MERIT = 16,     // 1,024ths of log odds, above the least
     LEAST_ODDS = -16384,
